@@ -73,6 +73,7 @@ struct Parameter {
   bool any_type = false;
   bool may_be_null = false;
   std::string same_as;  ///< The legacy form does not have it, and passes this other one again.
+  std::string type_in;  ///< For a scalar of any type: the parameter that holds its `cudaDataType`.
 
   /// Fortran passes its address, and the library takes its value.
   [[nodiscard]] bool is_read_by_wrapper() const {
@@ -83,6 +84,8 @@ struct Parameter {
   /// What the wrapper of `routine` gives the library.
   [[nodiscard]] std::string argument(const std::string& routine) const {
     if (is_narrowed()) return fmt::format("narrowed({0}, \"{0}\", \"{1}\")", name, routine);
+    if (passing == Passing::Host && type == "Z") return fmt::format("AlignedScalar({})", name);
+    if (passing == Passing::Host && !type_in.empty()) return fmt::format("AlignedScalar({}, *{})", name, type_in);
     return is_read_by_wrapper() ? "*" + name : name;
   }
   [[nodiscard]] std::string c_type() const { return type_names(type).cxx + (passing == Passing::Value ? "" : "*"); }
@@ -136,6 +139,15 @@ Parameters with_scalars(Parameters parameters, Passing place) {
   return parameters;
 }
 
+/// A factor has the type of the result, or else that of the computation.
+void find_types_of_scalars(Parameters& parameters) {
+  const auto gives_type = [](const Parameter& each) { return each.name == "Ctype" || each.name == "computeType"; };
+  const auto found = std::find_if(parameters.begin(), parameters.end(), gives_type);
+  for (Parameter& each : parameters) {
+    if (found != parameters.end() && each.any_type && each.passing == Passing::Scalar) each.type_in = found->name;
+  }
+}
+
 std::string wrapper_heading(const std::string& result, const std::string& name, const Parameters& parameters) {
   Words list;
   for (const Parameter& p : parameters) {
@@ -143,6 +155,17 @@ std::string wrapper_heading(const std::string& result, const std::string& name, 
         fmt::format("{}{} {}", p.is_narrowed() ? "long long" : p.c_type(), p.is_read_by_wrapper() ? "*" : "", p.name));
   }
   return fmt::format("CUF_BINDING {} {}({}) {{\n", result, name, fmt::join(list, ", "));
+}
+
+Words legacy_arguments(Parameters parameters, const std::string& routine) {
+  Words arguments;
+  for (Parameter& each : parameters) {
+    if (!each.same_as.empty()) each.name = each.same_as;
+    arguments.push_back(each.name == "result" ? "&result"
+                        : each.is_option      ? fmt::format("{}_of(*{})", each.name.substr(0, 4), each.name)
+                                              : each.argument(routine));
+  }
+  return arguments;
 }
 
 class TableReader {
@@ -289,6 +312,7 @@ class TableReader {
       for (const std::string& item : words_of(text.substr(open + 1, close - open - 1), ",")) {
         parameters.push_back(parameter(item, precision));
       }
+      find_types_of_scalars(parameters);
       const std::string name = in_precision(words_of(text.substr(0, open)).at(0), precision);
       Words types;
       for (const Parameter& each : parameters) types.push_back(each.c_type());
@@ -314,7 +338,7 @@ class TableReader {
       const Parameters placed = with_scalars(parameters, place);
       specific(renamed ? own_name : name, own_name, placed, result_, generics);
       Words arguments;
-      for (const Parameter& each : parameters) arguments.push_back(each.argument(name));
+      for (const Parameter& each : placed) arguments.push_back(each.argument(name));
       module_.wrappers += fmt::format("{}{}  return {}({});\n}}\n", wrapper_heading("int", own_name, placed),
                                       scalars ? pointer_mode(place) : "", name, fmt::join(arguments, ", "));
     }
@@ -330,21 +354,11 @@ class TableReader {
     const std::string generic = name.substr(0, name.rfind("_v2"));
     const std::string blas_name = generic.substr(std::string_view("cublas").size());
     Parameters parameters;
-    Words arguments = {"handle"};
     TypeNames result{"", "void"};
     for (Parameter each : Parameters(all.begin() + 1, all.end())) {
-      if (each.name == "result") {
-        result = type_names(each.type);
-        arguments.emplace_back("&result");
-      } else if (!each.same_as.empty()) {
-        each.name = each.same_as;
-        arguments.push_back(each.argument(generic));
-      } else {
-        arguments.push_back(each.is_option ? fmt::format("{0}_of(*{1})", each.name.substr(0, 4), each.name)
-                                           : each.argument(generic));
-        if (each.is_option) each.type = "char";
-        parameters.push_back(each);
-      }
+      if (each.is_option) each.type = "char";
+      if (each.name == "result") result = type_names(each.type);
+      if (each.name != "result" && each.same_as.empty()) parameters.push_back(each);
     }
     for (const Passing place : {Passing::Host, Passing::Device}) {
       if (place == Passing::Device && !has_scalars(parameters)) break;
@@ -355,7 +369,8 @@ class TableReader {
       module_.wrappers +=
           fmt::format("{}  void* const handle = shared_handle();\n{}{}  require({}({}), \"{}\");\n{}}}\n",
                       wrapper_heading(result.cxx, own_name, placed), pointer_mode(place),
-                      returns ? "  " + result.cxx + " result;\n" : "", name, fmt::join(arguments, ", "), generic,
+                      returns ? "  alignas(16) " + result.cxx + " result;\n" : "", name,
+                      fmt::join(legacy_arguments(with_scalars(all, place), generic), ", "), generic,
                       returns ? "  return result;\n" : "");
     }
     for (Parameter& each : parameters) {
