@@ -181,7 +181,7 @@ void build_runtime(const Options& options) {
     outputs.update(folder / file.filename(), read_file(file).value());
   // GCC and ld read arguments from a file after `@`, with a shell's quotes.
   outputs.update(folder / "fortran.flags", shell_text(shim_flags(workshop)) + "\n");
-  outputs.write(folder / "link.flags", shell_text(runtime_linker_arguments(workshop.target(), folder)) + "\n");
+  outputs.write(folder / "link.flags", shell_text(runtime_linker_arguments(workshop, folder)) + "\n");
   outputs.publish();
 }
 

@@ -7,16 +7,29 @@
 namespace cuf2cu::driver {
 namespace {
 
+/// NCCL and cuTENSOR are packaged apart from the toolkit, and so is the cuBLAS of CUDA 10.
+Words installed_libraries(Workshop& workshop, const Words& names) {
+  if (names.empty()) return {};
+  const std::string listing = capture({workshop.fortran().path, "-print-search-dirs"}).output;
+  Words folders = split(split(listing.substr(listing.rfind('=') + 1), '\n').at(0), ':');
+  append(folders, {workshop.target().toolkit->library_folder, "/usr/local/lib"});
+  Words arguments;
+  for (const std::string& name : names) {
+    const auto holds_it = [&](const fs::path& folder) { return is_file(folder / ("lib" + name + ".so")); };
+    if (std::any_of(folders.begin(), folders.end(), holds_it)) arguments.push_back("-l" + name);
+  }
+  return arguments;
+}
+
 /// A process must hold one CUDA runtime, so whatever shares it with a library takes the shared one.
-Words runtime_libraries(const Target& target, const fs::path& folder, bool shares_cudart, const Words& libraries) {
+Words runtime_libraries(Workshop& workshop, const fs::path& folder, bool shares_cudart, const Words& libraries) {
+  const Target& target = workshop.target();
   Words arguments = {folder / "libcuf2cu.a"};
   if (target.toolkit) {
     const fs::path& installed = target.toolkit->library_folder;
     append(arguments, {"-L" + installed.string(), shares_cudart ? "-lcudart" : "-lcudart_static"});
     if (is_file(installed / "libcudadevrt.a")) arguments.emplace_back("-lcudadevrt");
-    for (const std::string& library : libraries) {
-      if (is_file(installed / ("lib" + library + ".so"))) arguments.push_back("-l" + library);
-    }
+    append(arguments, installed_libraries(workshop, libraries));
   }
   append(arguments, {"-lstdc++", "-lpthread", "-ldl", "-lrt"});
   return arguments;
@@ -97,7 +110,7 @@ fs::path link_program(Workshop& workshop, const LinkPlan& plan) {
     if (all.has_relocatable_code) command.insert(command.begin() + 1, link_device_code(workshop, files));
     const Target& target = workshop.target();
     for (const std::string& option : runtime_linker_options(target)) append(command, {"-Xlinker", option});
-    append(command, runtime_libraries(target, workshop.runtime(), options.shared || all.is_shared_with_runtime,
+    append(command, runtime_libraries(workshop, workshop.runtime(), options.shared || all.is_shared_with_runtime,
                                       libraries_for(plan, options)));
   } else {
     append(command, {"-Wl,--as-needed", "-lstdc++"});
@@ -106,10 +119,10 @@ fs::path link_program(Workshop& workshop, const LinkPlan& plan) {
   return program;
 }
 
-Words runtime_linker_arguments(const Target& target, const fs::path& folder) {
+Words runtime_linker_arguments(Workshop& workshop, const fs::path& folder) {
   Words arguments = {"--push-state"};
-  append(arguments, runtime_linker_options(target));
-  append(arguments, runtime_libraries(target, folder, true, kToolkitLibraries));
+  append(arguments, runtime_linker_options(workshop.target()));
+  append(arguments, runtime_libraries(workshop, folder, true, kToolkitLibraries));
   arguments.emplace_back("--pop-state");
   return arguments;
 }

@@ -22,6 +22,6 @@ fs::path merge_objects(Workshop& workshop, const std::vector<fs::path>& objects)
 fs::path link_device_code(Workshop& workshop, const std::vector<fs::path>& inputs);
 
 /// Arguments for ld itself that add the runtime in `folder`, and whichever toolkit libraries are called.
-Words runtime_linker_arguments(const Target& target, const fs::path& folder);
+Words runtime_linker_arguments(Workshop& workshop, const fs::path& folder);
 
 }  // namespace cuf2cu::driver

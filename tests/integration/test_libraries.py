@@ -92,10 +92,13 @@ class Libraries(Scratch):
         self.assertIn("cublasDscal_v2", called)
         self.assertNotIn("cublasDgemm_v2", called)
 
-    def test_nccl_links_where_the_toolkit_has_it(self):
-        if not (self.include_folder() / "nccl.h").exists():
-            self.skipTest("the toolkit has no NCCL")
-        self.cuf2cu("--arch", "sm_90", ROOT / "tests/mpi/nccl_one_rank.cuf", "-o", "app")
+    def test_a_library_outside_the_toolkit_is_found(self):
+        self.require("nvcc")
+        program = ROOT / "tests/mpi/nccl_one_rank.cuf"
+        names = set(re.findall(r"(nccl\w+)\(", program.read_text()))
+        self.write("nccl.c", "".join(f"void {name}(void) {{}}\n" for name in names))
+        self.call("gcc", "-shared", "nccl.c", "-o", "libnccl.so")
+        self.cuf2cu("--arch", "sm_90", program, "-o", "app", LIBRARY_PATH=str(self.folder))
         self.assertIn("ncclAllReduce", self.call("nm", "-u", "app").stdout)
 
     def test_the_cpu_target_refuses_a_gpu_library(self):
