@@ -45,6 +45,7 @@ struct Buffer {
   View element;  ///< The first one. For a pointer it is a byte.
   bool is_pointer;
   index_t adjacent_bytes;  ///< From the first element to the first gap of a section; negative if there is no gap.
+  index_t elements;        ///< Negative unless it is an array of known size.
 };
 
 Buffer buffer_of(Any data, const char* routine);

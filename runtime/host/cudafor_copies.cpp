@@ -52,7 +52,7 @@ bool is_c_devptr(const View& data) {
          space_of(data.address) == kNowhere && space_of(pointer_at(data.address)) != kNowhere;
 }
 
-Buffer pointer_buffer(char* address) { return Buffer{View{address, 1, kInteger, 0, {}, {}, {}}, true, -1}; }
+Buffer pointer_buffer(char* address) { return Buffer{View{address, 1, kInteger, 0, {}, {}, {}}, true, -1, -1}; }
 
 /// The two sides of one copy.
 class Sides {
@@ -66,6 +66,12 @@ class Sides {
   const char* from() const { return from_.element.address; }
   size_t bytes(Any count) const {
     return integer_or(count, 0) * (to_.is_pointer || from_.is_pointer ? 1 : to_.element.element_bytes);
+  }
+  /// NVIDIA's own examples count either side's elements when they copy reals to a complex array.
+  size_t total_bytes(Any count) const {
+    const bool counts_source = to_.elements >= 0 && integer_of(count) > to_.elements && !from_.is_pointer &&
+                               from_.element.element_bytes < to_.element.element_bytes;
+    return counts_source ? integer_of(count) * from_.element.element_bytes : bytes(count);
   }
 
   /// Runs `copy`, which moves `rows` runs of `run_bytes`.
@@ -88,13 +94,13 @@ class Sides {
   }
 
   int copy(Any count, size_t to_offset = 0, size_t from_offset = 0) const {
-    const size_t size = bytes(count);
+    const size_t size = total_bytes(count);
     return run(size, 1, nullptr,
                [&] { return cudaMemcpy(to() + to_offset, from() + from_offset, size, cudaMemcpyDefault); });
   }
 
   int queue(Any count, cudaStream_t stream, size_t to_offset = 0, size_t from_offset = 0) const {
-    const size_t size = bytes(count);
+    const size_t size = total_bytes(count);
     return run(size, 1, stream, [&] {
       return cudaMemcpyAsync(to() + to_offset, from() + from_offset, size, cudaMemcpyDefault, stream);
     });
@@ -149,7 +155,8 @@ Buffer buffer_of(Any data, const char* routine) {
   if (is_c_ptr(data)) return pointer_buffer(c_ptr_target(data, routine));
   const View view = view_of(data);
   if (is_c_devptr(view)) return pointer_buffer(pointer_at(view.address));
-  Buffer buffer = {view, false, is_contiguous(view) ? -1 : plan_copy(view, view).extent[0]};
+  Buffer buffer = {view, false, is_contiguous(view) ? -1 : plan_copy(view, view).extent[0],
+                   view.rank > 0 ? element_count(view) : -1};
   buffer.element.rank = 0;
   return buffer;
 }
@@ -182,15 +189,15 @@ int cudamemcpy2dasync_(Any to, Any to_pitch, Any from, Any from_pitch, Any width
 
 int cudamemcpypeer_(Any to, Any to_device, Any from, Any from_device, Any count) {
   const Sides s("cudaMemcpyPeer", to, from);
-  return s.run(s.bytes(count), 1, nullptr,
-               [&] { return cudaMemcpyPeer(s.to(), In(to_device), s.from(), In(from_device), s.bytes(count)); });
+  return s.run(s.total_bytes(count), 1, nullptr,
+               [&] { return cudaMemcpyPeer(s.to(), In(to_device), s.from(), In(from_device), s.total_bytes(count)); });
 }
 
 int cudamemcpypeerasync_(Any to, Any to_device, Any from, Any from_device, Any count, Any number) {
   const Sides s("cudaMemcpyPeerAsync", to, from);
   const cudaStream_t stream = stream_of(number);
-  return s.run(s.bytes(count), 1, stream, [&] {
-    return cudaMemcpyPeerAsync(s.to(), In(to_device), s.from(), In(from_device), s.bytes(count), stream);
+  return s.run(s.total_bytes(count), 1, stream, [&] {
+    return cudaMemcpyPeerAsync(s.to(), In(to_device), s.from(), In(from_device), s.total_bytes(count), stream);
   });
 }
 
