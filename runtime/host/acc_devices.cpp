@@ -27,6 +27,13 @@ enum Property { kMemory = 1, kFreeMemory, kName, kVendor, kDriver, kSharedMemory
 const Site kRoutine = {"openacc", 7};
 
 thread_local index_t default_queue = 0;
+thread_local index_t asked_number = 0;
+
+/// Numbers go round the GPUs, so that ranks or threads which outnumber them share them.
+int device_numbered(index_t number) {
+  int count = 0;
+  return static_cast<int>(succeeds(cudaGetDeviceCount(&count)) && count > 0 ? number % count : number);
+}
 
 DeviceType type_from_environment() {
   const char* const name = std::getenv("ACC_DEVICE_TYPE");
@@ -169,12 +176,14 @@ void acc_set_device_type_(Any type) { choose_type(integer_of(type)); }
 int acc_get_device_type_() { return meant_by(chosen_type); }
 void acc_set_device_num_(Any number, Any type) {
   if (integer_of(type) != kNoDevice) choose_type(integer_of(type));
-  const index_t device = integer_of(number) < 0 ? setting("ACC_DEVICE_NUM", 0) : integer_of(number);
-  if (uses_gpu()) check(cudaSetDevice(static_cast<int>(device)), Site{"acc_set_device_num", 18});
+  asked_number = integer_of(number) < 0 ? setting("ACC_DEVICE_NUM", 0) : integer_of(number);
+  if (uses_gpu()) check(cudaSetDevice(device_numbered(asked_number)), Site{"acc_set_device_num", 18});
 }
 int acc_get_device_num_(Any type) {
   default_type();  // ACC_DEVICE_NUM takes effect.
-  return names_gpu(type) ? current_device(kRoutine) : 0;
+  if (!names_gpu(type)) return 0;
+  const int device = current_device(kRoutine);
+  return device_numbered(asked_number) == device ? static_cast<int>(asked_number) : device;
 }
 void acc_init_(Any type) {
   choose_type(integer_of(type));
@@ -195,7 +204,7 @@ void acc_shutdown_device_(Any, Any type) { acc_shutdown_(type); }
 size_t acc_get_property_(Any number, Any type, Any property) {
   const index_t wanted = integer_of(property);
   if (!names_gpu(type) || (wanted != kMemory && wanted != kFreeMemory)) return 0;
-  const DeviceScope scope(static_cast<int>(integer_of(number)), kRoutine);
+  const DeviceScope scope(device_numbered(integer_of(number)), kRoutine);
   size_t free = 0;
   size_t total = 0;
   empty_caches();
@@ -208,7 +217,7 @@ void acc_get_property_string_(Any number, Any type, Any property, char* string, 
   if (names_gpu(type)) {
     cudaDeviceProp properties = {};
     int driver = 0;
-    check(cudaGetDeviceProperties(&properties, static_cast<int>(integer_of(number))), kRoutine);
+    check(cudaGetDeviceProperties(&properties, device_numbered(integer_of(number))), kRoutine);
     check(cudaDriverGetVersion(&driver), kRoutine);
     const index_t wanted = integer_of(property);
     text = wanted == kName ? properties.name : wanted == kVendor ? "NVIDIA" : "";
