@@ -289,6 +289,7 @@ bool Call::run(dim3 grid, dim3 block, size_t shared_bytes) {
     launch_failed(launch_.site, kernel_.name, cudaErrorInvalidValue,
                   "'" + std::string(missing_) + "' is not allocated");
   } else {
+    size_heap(launch_.site);
     const void* const kernel = handle(variant());
     const dim3 shape[] = {grid, block};
     const Span span(launch_.site, "launch", kernel_.name, 0, stream(), shape);

@@ -73,7 +73,12 @@ CUF_FORWARD(cudasetdeviceflags_, (Any flags), cudaSetDeviceFlags(In(flags)))
 CUF_FORWARD(cudadevicegetattribute_, (Any value, Any attribute, Any device),
             cudaDeviceGetAttribute(Out<int>(value), In(attribute), In(device)))
 CUF_FORWARD(cudadevicegetlimit_, (Any value, Any limit), cudaDeviceGetLimit(Out<size_t>(value), In(limit)))
-CUF_FORWARD(cudadevicesetlimit_, (Any limit, Any value), cudaDeviceSetLimit(In(limit), In(value)))
+int cudadevicesetlimit_(Any limit, Any value) {
+  const cudaError_t status = cudaDeviceSetLimit(In(limit), In(value));
+  if (status == cudaSuccess && integer_of(limit) == cudaLimitMallocHeapSize)
+    keep_heap_size(site_named("cudaDeviceSetLimit"));
+  return returned(status);
+}
 CUF_FORWARD(cudadevicegetcacheconfig_, (Any config), cudaDeviceGetCacheConfig(Out<cudaFuncCache>(config)))
 CUF_FORWARD(cudadevicesetcacheconfig_, (Any config), cudaDeviceSetCacheConfig(In(config)))
 CUF_FORWARD(cudadevicecanaccesspeer_, (Any can, Any device, Any peer),

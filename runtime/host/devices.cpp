@@ -1,5 +1,6 @@
 #include "devices.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
@@ -20,6 +21,7 @@ __attribute__((used)) void* (*const kPulledIn)(size_t) = __wrap_malloc;
 struct DeviceFacts {
   std::atomic<bool> known;
   std::atomic<unsigned> resets;
+  std::atomic<unsigned> heap_stamp;  ///< Of the life in which the heap got its size.
   DeviceLimits limits;
   size_t memory_bytes;
 };
@@ -29,6 +31,7 @@ std::atomic<unsigned long long> used_devices;
 std::atomic<unsigned> all_resets;
 std::atomic<bool> stream_was_noted;
 std::atomic<bool> host_sees_results;
+std::atomic<bool> heap_is_used;
 
 const DeviceFacts& facts_of_current_device(Site site) {
   const int device = current_device(site);
@@ -66,6 +69,30 @@ const DeviceLimits& device_limits(Site site) { return facts_of_current_device(si
 size_t device_memory_bytes(Site site) { return facts_of_current_device(site).memory_bytes; }
 bool is_only_device_used(int device) { return used_devices.load(std::memory_order_relaxed) == 1ULL << device; }
 bool has_device_to_itself(int device) { return is_only_device_used(device) && !PMPI_Initialized && !pmpi_initialized_; }
+
+HeapUser::HeapUser() { heap_is_used = true; }
+
+// CUDA's 8 MiB is 31 bytes for each thread that an H100 holds, and cannot be changed once a kernel has used it.
+void size_heap(Site site) {
+  if (!heap_is_used.load(std::memory_order_relaxed)) return;
+  const DeviceFacts& facts = facts_of_current_device(site);
+  if (facts.heap_stamp == device_stamp(facts.limits.device)) return;
+  const size_t kBytesPerThread = 2048;
+  const size_t kShareOfMemory = 64;
+  const size_t wanted =
+      std::min(kBytesPerThread * facts.limits.multiprocessors * facts.limits.threads_per_multiprocessor,
+               facts.memory_bytes / kShareOfMemory);
+  const RelaxedCapture relaxed;
+  size_t bytes = 0;
+  if (succeeds(cudaDeviceGetLimit(&bytes, cudaLimitMallocHeapSize)) && bytes < wanted)
+    succeeds(cudaDeviceSetLimit(cudaLimitMallocHeapSize, wanted));
+  keep_heap_size(site);
+}
+
+void keep_heap_size(Site site) {
+  const int device = current_device(site);
+  device_facts[device].heap_stamp = device_stamp(device);
+}
 
 cudaError_t wait_for_used_devices() {
   cudaError_t status = cudaSuccess;

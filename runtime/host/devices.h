@@ -13,6 +13,10 @@ enum { kMaxDevices = 64 };
 /// Stops the program if there is no usable GPU.
 int current_device(Site site);
 size_t device_memory_bytes(Site site);
+/// Before a launch: gives the current device a heap that suits its number of threads, if kernels may need one.
+void size_heap(Site site);
+/// The program has chosen the size itself.
+void keep_heap_size(Site site);
 bool is_only_device_used(int device);
 /// Whether nothing but this device's own work can reach its memory: no other device has been used, and there is no MPI,
 /// which reads device memory behind every stream's back.

@@ -5,7 +5,15 @@
 #include "cuf/array.h"
 #include "cuf/print.h"
 
+#ifndef __CUDACC_RTC__
+#include "cuf/launch.h"
+#endif
+
 namespace cuf {
+
+#ifndef __CUDACC_RTC__
+static const HeapUser kHeapUser;
+#endif
 
 /// Where a statement is, and how to stop the program from there.
 struct Where {

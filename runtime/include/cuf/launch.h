@@ -101,6 +101,11 @@ class Mirror {
   Copies* copies_;
 };
 
+/// Tells the runtime that kernels may take memory from the device heap. Must have static storage.
+struct HeapUser {
+  HeapUser();
+};
+
 /// One launch. Add the kernel's parameters in order, then `run()` once. Views and values are held by address, so
 /// they must outlive `run()`. A null address (an absent optional) is passed on as a null pointer.
 class Call {
