@@ -139,24 +139,25 @@ bool reduce_to_host(Call& call, const LoopParts& parts, const LoopShape& shape, 
 
 void free_idle_counters() { Mailboxes::instance().free_counters(); }
 
-PrivateArrays::PrivateArrays(const Launch& launch, std::initializer_list<const View*> models, const index_t* trips,
-                             int depth)
+PrivateArrays::PrivateArrays(const Launch& launch, std::initializer_list<Model> models, const LoopPlan& plan)
     : stream_(launch.stream), views_(new View[models.size()]), count_(0) {
   const int kShareOfMemory = 16;
   const DeviceLimits& limits = device_limits(launch.site);
-  double threads = kLoopThreads;  // The last block may be partly idle.
-  double iterations = 1;
-  double bytes = 1;
-  for (int d = 0; d < depth; ++d) iterations *= static_cast<double>(std::max<index_t>(trips[d], 0));
-  for (const View* model : models) bytes += static_cast<double>(byte_count(*model));
-  threads = std::min({iterations <= 1 ? 1 : threads + iterations,
-                      1.0 * limits.multiprocessors * limits.threads_per_multiprocessor,
-                      static_cast<double>(device_memory_bytes(launch.site)) / kShareOfMemory / bytes});
-  threads_ = std::max<index_t>(static_cast<index_t>(threads), 1);
-  for (const View* model : models) {
+  const auto team_bytes = [&](const Model& model) {
+    return byte_count(*model.array) << (model.per_team ? 0 : plan.team_shift);
+  };
+  size_t bytes = 1;
+  for (const Model& model : models) bytes += team_bytes(model);
+  const index_t resident = index_t{limits.multiprocessors} * limits.threads_per_multiprocessor >> plan.team_shift;
+  // The last block may be partly idle.
+  const index_t busy = plan.iterations <= 1 ? 1 : std::min(plan.iterations, resident) + kLoopThreads;
+  const auto fitting = static_cast<index_t>(device_memory_bytes(launch.site) / kShareOfMemory / bytes);
+  const index_t teams = std::max<index_t>(std::min({busy, resident, fitting}), 1);
+  threads_ = teams << plan.team_shift;
+  for (const Model& model : models) {
     void* const memory =
-        model->address ? allocate_scratch(threads_ * byte_count(*model), stream_, launch.site) : nullptr;
-    views_[count_++] = contiguous_like(*model, memory);
+        model.array->address ? allocate_scratch(teams * team_bytes(model), stream_, launch.site) : nullptr;
+    views_[count_++] = contiguous_like(*model.array, memory);
   }
 }
 

@@ -12,6 +12,12 @@ const index_t kLargestBlock = 1024;
 // A 32-bit counter may pass the end of a loop by a block or a tile.
 const index_t kMostFastIterations = INT_MAX - 2 * kLargestBlock;
 
+#ifdef CUF_CPU
+const index_t kUsualTeam = kLoopThreads;  // So that programs meet teams here too.
+#else
+const index_t kUsualTeam = 1;
+#endif
+
 index_t parts_of(index_t whole, index_t part) { return (whole - 1) / part + 1; }
 
 Level make_level(index_t trips) {
@@ -98,6 +104,7 @@ LoopShape chosen_shape(const LoopParts& parts, const Machine& machine) {
   LoopPlan& plan = *parts.plan;
   const bool light = parts.mapping == kLight;
   const bool reduces = parts.reductions > 0;
+  const index_t team = index_t{1} << plan.team_shift;
   index_t threads = kLoopThreads;
   index_t blocks = 0;
   if (light && plan.iterations > machine.multiprocessors * machine.threads_each) {
@@ -108,9 +115,10 @@ LoopShape chosen_shape(const LoopParts& parts, const Machine& machine) {
     blocks = std::max<index_t>(plan.tiles, 1);
   } else {
     // A small loop is spread over all multiprocessors, unless combining the blocks would cost more than the work.
-    while (!(light && reduces) && threads > kWarp && plan.iterations < 4 * threads * machine.multiprocessors)
+    while (!(light && reduces) && threads > kWarp && plan.iterations < 4 * threads * machine.multiprocessors / team)
       threads /= 2;
-    blocks = parts_of(plan.iterations, threads);
+    if (team > kWarp) threads = team;
+    blocks = parts_of(plan.iterations, threads / team);
   }
   if (parts.most_threads > 0) {
     threads = std::min(threads, parts.most_threads);
@@ -179,6 +187,18 @@ Kernel count_iterations(const Kernel& kernel, const index_t* trips, int depth, L
     levels[d] = make_level(trips[d]);
   }
   return plan.iterations <= kMostFastIterations ? kernel : Kernel(kernel.name, kernel.general);
+}
+
+int team_shift(index_t iterations, index_t shared_trips, TeamStride stride, const DeviceLimits& limits) {
+  if (limits.capability < 30) return 0;  // There are no shuffles.
+  const Machine machine(limits);
+  // Across memory a team spoils its warp's accesses, so it grows only while much of the GPU would be idle.
+  const index_t enough = machine.multiprocessors * machine.threads_each / (stride == kAlongMemory ? 1 : 4);
+  int shift = 0;
+  for (index_t size = 2; size <= kLoopThreads && 2 * size <= shared_trips; size *= 2) {
+    if (size <= (stride == kAlongMemory ? kWarp : kUsualTeam) || iterations <= enough / size) ++shift;
+  }
+  return shift;
 }
 
 LoopShape shape_loop(const LoopParts& parts, const Launch& launch, const DeviceLimits& limits) {

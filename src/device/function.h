@@ -241,6 +241,9 @@ class FunctionEmitter {
   void find_labels(const sema::Block& block);
 
   // loop_bodies.cpp
+  void between_team_barriers(const Stmt& statement);
+  void team_total(const Stmt& statement);
+  void spread_loop(const Stmt& loop);
   void iteration(const sema::ParallelLoop& loop);
   void accumulate(const sema::ParallelLoop& loop, const sema::ParallelLoop::Reduction& reduction);
 

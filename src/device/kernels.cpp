@@ -206,6 +206,7 @@ void KernelEmitter::entry(Writer& out, const std::string& name, bool fast) const
 }
 
 std::string KernelEmitter::mapping() const {
+  if (loop_->teams) return "kTeams";
   return loop_->explicit_shape                                     ? "kExplicit"
          : weight_of(kernel_) > kLightBody || has_private_arrays() ? "kHeavy"
                                                                    : "kLight";
@@ -338,17 +339,32 @@ void KernelEmitter::count_trips(Writer& out) const {
   }
 }
 
-void KernelEmitter::launch_loop(Writer& out) const {
-  count_trips(out);
+void KernelEmitter::form_teams(Writer& out, const sema::Teams& teams) const {
+  const std::string trips = teams.trips == sema::Teams::Trips::Counted
+                                ? fmt::format("cuf::loop_trips(Bounds + {}, Launch->site)", 3 * loop_->levels.size())
+                            : teams.trips == sema::Teams::Trips::Listed ? "cuf::kListedTrips"
+                                                                        : "cuf::kUnknownTrips";
+  out.line("Call.form_teams({}, cuf::{});", trips, teams.along_memory ? "kAlongMemory" : "kAcrossMemory");
+}
+
+void KernelEmitter::make_private_arrays(Writer& out) const {
+  std::vector<Code> names;
   std::vector<Code> models;
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
-    if (loop_->captures[i].per_thread) models.emplace_back(arguments_[i].name);
+    if (!loop_->captures[i].per_thread) continue;
+    names.emplace_back(arguments_[i].name);
+    models.emplace_back(fmt::format("{{{}, {}}}", names.back(), loop_->captures[i].per_team));
   }
-  if (!models.empty())
-    out.line("const cuf::PrivateArrays Private(*Launch, {{{}}}, Trips, {});", joined(models), loop_->levels.size());
-  for (std::size_t i = 0; i < models.size(); ++i) out.line("{} = &Private[{}];", models[i], i);
+  out.line("const cuf::PrivateArrays Private(*Launch, {{{}}}, Call.plan());", joined(models));
+  for (std::size_t i = 0; i < names.size(); ++i) out.line("{} = &Private[{}];", names[i], i);
+  out.line("Call.limit_threads(Private.threads());");
+}
+
+void KernelEmitter::launch_loop(Writer& out) const {
+  count_trips(out);
   out.line("cuf::LoopCall<{}> Call(*Launch, {}Kernel, Trips);", qualified(name_ + "Loop"), name_);
-  if (!models.empty()) out.line("Call.limit_threads(Private.threads());");
+  if (loop_->teams) form_teams(out, *loop_->teams);
+  if (has_private_arrays()) make_private_arrays(out);
   add_arguments(out);
   add_needs(out);
   std::string result;

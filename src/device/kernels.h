@@ -45,6 +45,8 @@ class KernelEmitter {
   void add_value(Writer& out, const Argument& argument) const;
   void add_arguments(Writer& out) const;
   void add_needs(Writer& out) const;
+  void form_teams(Writer& out, const sema::Teams& teams) const;
+  void make_private_arrays(Writer& out) const;
   void launch_loop(Writer& out) const;
 
   File& file_;

@@ -32,6 +32,38 @@ void FunctionEmitter::accumulate(const sema::ParallelLoop& loop, const sema::Par
   out_->line("{0} = cuf::{1}::combine({0}, {2});", name(*reduction.local), sema::spelling(reduction.reducer), term);
 }
 
+void FunctionEmitter::between_team_barriers(const Stmt& statement) {
+  out_->line("Team.sync();");
+  const auto write = [&] { emit(statement.branches.front().body); };
+  statement.kind == Stmt::Kind::Leader ? when(Code("Team.leads()"), write) : write();
+  out_->line("Team.sync();");
+}
+
+void FunctionEmitter::team_total(const Stmt& statement) {
+  const Expr& variable = *statement.exprs[0];
+  const auto pass_through = [&](const char* step) {
+    const Code value = call(file_.type_name(variable.type), {scalar(variable)});
+    store(place(variable).first(), variable.type, call(fmt::format("Team.{}<cuf::{}>", step, statement.text), {value}),
+          &variable);
+  };
+  pass_through("start");
+  emit(statement.branches.front().body);
+  pass_through("total");
+}
+
+void FunctionEmitter::spread_loop(const Stmt& loop) {
+  const std::string type = file_.type_name(loop.exprs[0]->type);
+  const Code first = define("const " + type, scalar(*loop.exprs[1]), "First");
+  const Code step = define("const " + type, scalar(*loop.exprs[3]), "Step");
+  const Code trips =
+      define("const auto", call(fmt::format("cuf::trips<{}>", type), {first, scalar(*loop.exprs[2]), step}), "Trips");
+  const std::string turn = fresh("Turn");
+  const auto body =
+      out_->block("for (auto {0} = decltype({1})(Team.rank()); {0} < {1}; {0} += Team.size())", turn, trips);
+  out_->line("{} = {}({} + {} * {});", place(*loop.exprs[0]).first(), type, first, turn, step);
+  loop_iteration(loop);
+}
+
 void FunctionEmitter::iteration(const sema::ParallelLoop& loop) {
   const Writer statements = capture([&] {
     emit(procedure_.body);
@@ -66,8 +98,10 @@ Writer FunctionEmitter::loop_body(const sema::ParallelLoop& loop) {
   const Writer each = capture([&] { iteration(loop); });
   return with_constants(capture([&] {
     for (Symbol* dummy : procedure_.dummies) declare_dummy(*dummy);
+    if (loop.teams) out_->line("const cuf::Team Team(Loop.plan);");
     for (const auto& captured : loop.captures) {
-      if (captured.per_thread) out_->line("cuf::take_own({});", name(*captured.dummy));
+      if (captured.per_thread)
+        out_->line("cuf::take_own({}{});", name(*captured.dummy), captured.per_team ? ", Loop.plan.team_shift" : "");
     }
     std::vector<Code> shares{Code("Loop")};
     for (const auto& reduction : loop.reductions) {

@@ -100,6 +100,7 @@ void FunctionEmitter::lower(const Stmt& statement) {
       return chain(statement.branches, 0, [this](const sema::Branch& branch) { return scalar(*branch.tests[0]); });
     case Stmt::Kind::Select: return select(statement);
     case Stmt::Kind::CountedLoop:
+      if (statement.spread) return spread_loop(statement);
       return counted_loop(
           place(*exprs[0]).first(), exprs[0]->type, {exprs.begin() + 1, exprs.end()}, statement.unroll,
           [&] { loop_iteration(statement); }, &statement.branches.front().body);
@@ -118,6 +119,9 @@ void FunctionEmitter::lower(const Stmt& statement) {
     case Stmt::Kind::Allocate:
     case Stmt::Kind::Deallocate: return allocation(statement);
     case Stmt::Kind::Atomic: return atomic(statement);
+    case Stmt::Kind::Leader:
+    case Stmt::Kind::Teamwork: return between_team_barriers(statement);
+    case Stmt::Kind::TeamTotal: return team_total(statement);
     case Stmt::Kind::Continue: return;
   }
 }

@@ -94,8 +94,9 @@ LoopClauses StatementReader::loop_clauses(const syntax::Directive& syntax) {
   using Order = LoopClauses::Order;
   LoopClauses clauses;
   clauses.where = current().where;
-  clauses.within_gang =
-      syntax.find("gang") == nullptr && (syntax.find("worker") != nullptr || syntax.find("vector") != nullptr);
+  clauses.names_workers = syntax.find("worker") != nullptr;
+  clauses.names_lanes = syntax.find("vector") != nullptr;
+  clauses.within_gang = syntax.find("gang") == nullptr && (clauses.names_workers || clauses.names_lanes);
   for (const syntax::Attribute& clause : syntax.clauses) {
     if (clauses.order == Order::Unstated) {
       clauses.order = clause.name == "seq"           ? Order::Sequential

@@ -200,6 +200,13 @@ bool Accesses::mentions(const Symbol& variable) const {
                      [&](const Access& access) { return root_symbol(*access.designator) == &variable; });
 }
 
+std::ptrdiff_t Accesses::leading_uses(const Symbol& index) const {
+  return std::count_if(accesses_.begin(), accesses_.end(), [&](const Access& access) {
+    return access.designator->is(Kind::Subscripted) &&
+           contains(access.designator->item(1), [&](const Expr& part) { return part.symbol == &index; });
+  });
+}
+
 bool Accesses::varies(const Expr& expr) const {
   if (expr.is(Kind::Call) || (expr.is(Kind::Intrinsic) && expr.intrinsic->has(kEffect | kCommunicates))) return true;
   const bool asks = expr.is(Kind::Intrinsic) && expr.intrinsic->has(kInquiry) && !expr.items.empty() &&

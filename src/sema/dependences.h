@@ -25,6 +25,8 @@ class Accesses {
   [[nodiscard]] bool writes(const Expr& designator) const;
   [[nodiscard]] bool reads(const Expr& designator) const;
   [[nodiscard]] bool mentions(const Symbol& variable) const;
+  /// How many accesses have the variable in their first subscript.
+  [[nodiscard]] std::ptrdiff_t leading_uses(const Symbol& index) const;
   /// Whether the expression may have different values at different places in the block.
   [[nodiscard]] bool varies(const Expr& expr) const;
 

@@ -98,7 +98,7 @@ const Effects& effects_of(Program& program, Procedure& procedure) {
   analyse_body(program, procedure);
   Effects effects;
   for_each_statement(procedure.body, [&](const Stmt& statement) {
-    effects.communicates |= statement.kind == Stmt::Kind::Atomic;
+    effects.communicates |= statement.kind == Stmt::Kind::Atomic || statement.kind == Stmt::Kind::Teamwork;
     for_each_write(program, statement, [&](const Expr& target) { note_write(target, effects); });
     for_each_expression(statement, [&](const Expr& expr) { note_expression(program, expr, effects); });
   });

@@ -41,6 +41,7 @@ class NestOutliner {
     nest_.body.insert(nest_.body.begin(), starts_.begin(), starts_.end());
     loop_.mapped = sharing_.mapped;
     loop_.kernel->body = std::move(nest_.body);
+    loop_.teams = nest_.teams;
     loop_.cycle_target = nest_.id;
     return std::move(loop_);
   }
@@ -173,9 +174,10 @@ class NestOutliner {
     const Symbol& original = *last_symbol(variable);
     const bool points = original.pointer && is_aimed(variable);
     const std::int64_t count = element_count(variable.shape);
-    const bool is_small = count != kUnknown && count <= kMostLocalElements && original.form == ArrayForm::Explicit;
-    Symbol& own = variable.rank() == 0 || is_small || points ? builder_.local(original.name, variable.type)
-                                                             : per_thread(variable);
+    const bool is_small =
+        count != kUnknown && count <= kMostLocalElements && original.form == ArrayForm::Explicit && !listed.per_team;
+    Symbol& own =
+        variable.rank() == 0 || is_small || points ? builder_.local(original.name, variable.type) : per_thread(listed);
     const Expr* start = listed.starts && !points ? &captured(variable, true) : nullptr;
     replacements_.emplace_back(&variable, &own);
     if (!own.dummy) {
@@ -192,8 +194,9 @@ class NestOutliner {
     copy.exprs = {&program_.variable(own), start};
   }
 
-  Symbol& per_thread(const Expr& array) {
-    Symbol& dummy = builder_.capture(array, true);
+  Symbol& per_thread(const PrivateVariable& array) {
+    Symbol& dummy = builder_.capture(*array.variable, true);
+    loop_.captures.back().per_team = array.per_team;
     loop_.captures.back().per_thread = true;
     dummy.form = ArrayForm::AssumedShape;
     for (Bounds& bounds : dummy.bounds) bounds.upper = nullptr;

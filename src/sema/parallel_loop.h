@@ -21,7 +21,8 @@ struct ParallelLoop {
     const Expr* actual = nullptr;
     /// In an array expression, the level that runs along each dimension, or -1.
     std::vector<int> levels;
-    bool per_thread = false;  ///< Each thread gets an array of this shape for itself.
+    bool per_thread = false;  ///< Each thread gets an array of this shape for itself,
+    bool per_team = false;    ///< or shares one with its team.
 
     /// Whether the kernel learns its lower bounds from the host.
     [[nodiscard]] bool takes_bounds() const;
@@ -43,6 +44,7 @@ struct ParallelLoop {
   std::vector<std::pair<Symbol*, const Expr*>> privates;
   bool from_arrays = false;  ///< The trip counts are the extents of the captures; else the host passes the bounds.
   bool explicit_shape = false;
+  std::optional<Teams> teams;
   bool mapped = false;   ///< As in `Sharing`.
   std::string launcher;  ///< Its external name, which the host side chooses.
 };

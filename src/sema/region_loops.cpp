@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sema/acc_structure.h"
+#include "sema/constants.h"
 #include "sema/effects.h"
 #include "sema/intrinsics.h"
 #include "sema/loop_scalars.h"
@@ -54,14 +55,15 @@ bool is_always_set(const Block& block, const Expr& variable) {
 
 class NestBuilder {
  public:
-  NestBuilder(Program& program, const Region& region, const RegionVariables& variables, const Stmt& loop)
+  NestBuilder(Program& program, const Region& region, const RegionVariables& variables, const Stmt& loop, bool nested)
       : program_(program),
         region_(region),
         variables_(variables),
         top_(loop),
         whole_(program, Block{loop}),
         statements_(statements_of(*region.scope->unit, loop, loop)),
-        named_(region.clauses.reductions) {}
+        named_(region.clauses.reductions),
+        nested_(nested) {}
 
   Verdict run() {
     Verdict verdict;
@@ -78,6 +80,7 @@ class NestBuilder {
       }
       parallel.nest.between.insert(parallel.nest.between.end(), between.begin(), between.end());
       levels_.push_back(level);
+      parallel.takes_lanes |= clauses_ != nullptr && (clauses_->names_lanes || (nested_ && clauses_->names_workers));
       between.clear();
       next = inner_loop(body_of(*level.loop), between);
     }
@@ -98,8 +101,10 @@ class NestBuilder {
       clauses_ = nullptr;
     }
     const Order order = clauses_ != nullptr ? clauses_->order : Order::Automatic;
-    const bool declared = loop.text == "concurrent" || order == Order::Independent ||
-                          (order == Order::Unstated && region_.kind != Region::Kind::Kernels);
+    // NVIDIA's compiler may run a nested loop in order unless it is given a level, and programs come to rely on that.
+    const bool implied =
+        order == Order::Unstated && region_.kind != Region::Kind::Kernels && (!nested_ || clauses_->within_gang);
+    const bool declared = loop.text == "concurrent" || order == Order::Independent || implied;
     return {&loop, statement.source != nullptr ? statement.source : levels_.back().source,
             loop.text != "concurrent" ? nullptr
             : &loop != &statement     ? statement.scope
@@ -265,6 +270,7 @@ class NestBuilder {
     for (const NamedReduction& reduction : named_) {
       const Symbol& array = *reduction.variable->symbol;
       if (array.rank() == 0 || !body.mentions(array)) continue;
+      if (nested_) return fmt::format("it reduces the array '{}'", array.name);
       std::ptrdiff_t updates = 0;
       for_each_statement(Block{top_},
                          [&](const Stmt& statement) { updates += is_update_of(statement, array) ? 1 : 0; });
@@ -294,16 +300,9 @@ class NestBuilder {
 
   /// Threads that are neighbours should take the index that runs along memory, whatever the order of the loops.
   [[nodiscard]] std::vector<Candidate> innermost_first() const {
-    const auto leading_uses = [&](const Candidate& level) {
-      return std::count_if(whole_.all().begin(), whole_.all().end(), [&](const Accesses::Access& access) {
-        return access.designator->is(Kind::Subscripted) && contains(access.designator->item(1), [&](const Expr& part) {
-                 return part.symbol == level.loop->exprs[0]->symbol;
-               });
-      });
-    };
     std::vector<Candidate> order(levels_.rbegin(), levels_.rend());
     const auto best = std::max_element(order.begin(), order.end(), [&](const Candidate& a, const Candidate& b) {
-      return leading_uses(a) < leading_uses(b);
+      return whole_.leading_uses(*a.loop->exprs[0]->symbol) < whole_.leading_uses(*b.loop->exprs[0]->symbol);
     });
     std::rotate(order.begin(), best, best + 1);
     return order;
@@ -370,6 +369,7 @@ class NestBuilder {
   const Accesses whole_;
   const Statements statements_;
   std::vector<NamedReduction> named_;
+  const bool nested_;
   std::vector<Candidate> levels_;                    ///< Outermost first.
   std::vector<std::pair<const Expr*, Role>> roles_;  ///< In the outermost loop.
   const LoopClauses* clauses_ = nullptr;             ///< Those that govern the latest candidate,
@@ -426,6 +426,12 @@ bool jumps_out(const Stmt& statement) {
   return jumps;
 }
 
+bool is_short_loop(Program& program, const Expr& first, const Expr& last) {
+  const auto from = constant_integer(program, first);
+  const auto to = constant_integer(program, last);
+  return from && to && -kLittleWork < *from && *to < kLittleWork;
+}
+
 const Stmt* as_counted_loop(const Stmt& statement) {
   if (statement.kind == Stmt::Kind::CountedLoop) return &statement;
   const Block* inner = statement.kind == Stmt::Kind::Scoped ? &body_of(statement) : nullptr;
@@ -437,8 +443,9 @@ Statements statements_of(const Unit& unit, const Stmt& first, const Stmt& last) 
   return {index(first), end_of_construct(unit, index(last))};
 }
 
-Verdict judge_loop(Program& program, const Region& region, const RegionVariables& variables, const Stmt& loop) {
-  return NestBuilder(program, region, variables, loop).run();
+Verdict judge_loop(Program& program, const Region& region, const RegionVariables& variables, const Stmt& loop,
+                   bool nested) {
+  return NestBuilder(program, region, variables, loop, nested).run();
 }
 
 }  // namespace cuf2cu::sema

@@ -6,6 +6,9 @@
 
 namespace cuf2cu::sema {
 
+/// Less work than this is not worth a launch for each pass of the loop around it, nor sharing among threads.
+inline constexpr std::int64_t kLittleWork = 32;
+
 /// Whether the host can work out a scalar, given the values of the variables in it.
 bool host_can_evaluate(const Expr& expr, const std::function<bool(const Expr&)>& can_reduce = nullptr);
 /// Whether an `exit`, a `cycle` or a `goto` leads out of the statement.
@@ -50,6 +53,7 @@ struct ParallelNest {
   LoopNest nest;
   Sharing sharing;
   std::vector<HostExpr> bounds;
+  bool takes_lanes = false;  ///< The program gives one of its loops the finest threads that are left.
 };
 
 struct Verdict {
@@ -58,8 +62,10 @@ struct Verdict {
   Location where;
 };
 
-/// For a DO loop or a `do concurrent`.
-Verdict judge_loop(Program& program, const Region& region, const RegionVariables& variables, const Stmt& loop);
+/// For a DO loop or a `do concurrent`. A `nested` one lies in the body of a kernel.
+Verdict judge_loop(Program& program, const Region& region, const RegionVariables& variables, const Stmt& loop,
+                   bool nested = false);
+bool is_short_loop(Program& program, const Expr& first, const Expr& last);
 /// The loop itself, or the outermost level of a `do concurrent`; null for any other statement.
 const Stmt* as_counted_loop(const Stmt& statement);
 /// The statements of the file that these stand for.

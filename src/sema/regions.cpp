@@ -7,15 +7,13 @@
 #include "sema/intrinsics.h"
 #include "sema/loop_scalars.h"
 #include "sema/region_loops.h"
+#include "sema/teams.h"
 
 namespace cuf2cu::sema {
 namespace {
 
 using Kind = Expr::Kind;
 using Steps = std::vector<Step>;
-
-/// Less work than this is not worth a launch for each pass of the loop around it.
-constexpr std::int64_t kLittleWork = 32;
 
 bool is_little(std::int64_t count) { return count != kUnknown && count < kLittleWork; }
 
@@ -176,9 +174,7 @@ class Planner {
 
   bool is_short(const ParallelNest& parallel) {
     return std::all_of(parallel.nest.levels.begin(), parallel.nest.levels.end(), [&](const LoopNest::Level& level) {
-      const auto first = constant_integer(program_, *level.bounds[0]);
-      const auto last = constant_integer(program_, *level.bounds[1]);
-      return first && last && *last<kLittleWork&& * first> - kLittleWork;
+      return is_short_loop(program_, *level.bounds[0], *level.bounds[1]);
     });
   }
 
@@ -246,10 +242,14 @@ class Planner {
     ParallelNest parallel = *verdict.parallel;
     for (const NamedReduction& reduction : parallel.sharing.reductions)
       variables_.share(*root_symbol(*reduction.variable));
+    complete(parallel.sharing, parallel.nest.body);
+    const std::vector<Location> shared = form_teams(program_, region_, variables_, parallel);
     step.bounds = parallel.bounds;
-    outline(std::move(parallel.nest), std::move(parallel.sharing), where, step);
+    outline_complete(std::move(parallel.nest), parallel.sharing, where, step);
     if (step.kernel.kernel != nullptr) report(where, "parallel loop " + describe(step.kernel));
-    if (!verdict.obstacle.empty()) report(verdict.where, "each thread runs this loop in order: " + verdict.obstacle);
+    for (const Location place : shared) report(place, "a team of threads shares this loop");
+    if (shared.empty() && !verdict.obstacle.empty())
+      report(verdict.where, "each thread runs this loop in order: " + verdict.obstacle);
   }
 
   void add_control(const Stmt& statement, Step& step) {
@@ -274,6 +274,10 @@ class Planner {
 
   void outline(LoopNest nest, Sharing sharing, Location where, Step& step) {
     complete(sharing, nest.body);
+    outline_complete(std::move(nest), sharing, where, step);
+  }
+
+  void outline_complete(LoopNest nest, const Sharing& sharing, Location where, Step& step) {
     const Accesses accesses(program_, nest.body);
     if (auto loop = outline_nest(program_, std::move(nest), sharing, where)) step.kernel = std::move(*loop);
     for (const ParallelLoop::Capture& capture : step.kernel.captures) {

@@ -19,7 +19,8 @@ struct NamedReduction {
 
 struct PrivateVariable {
   const Expr* variable;
-  bool starts;  ///< With the value from outside.
+  bool starts;            ///< With the value from outside.
+  bool per_team = false;  ///< The threads that run an iteration together have one copy.
 };
 
 /// What an OpenACC directive says about a loop.
@@ -29,9 +30,20 @@ struct LoopClauses {
   Order order = Order::Unstated;
   int loops = 1;             ///< How many tightly nested loops it covers.
   bool within_gang = false;  ///< It is for workers or vector lanes only.
+  bool names_workers = false;
+  bool names_lanes = false;
   std::vector<PrivateVariable> privates;
   std::vector<NamedReduction> reductions;
   Location where;
+};
+
+/// What the runtime needs to pick how many threads run each iteration of a nest together.
+struct Teams {
+  /// Of the first loop that they share. The host's bounds end with those of one that is counted.
+  enum class Trips : std::uint8_t { Counted, Listed, Unknown };
+
+  bool along_memory = false;  ///< The index of such a loop is the one that runs along memory.
+  Trips trips = Trips::Unknown;
 };
 
 /// Counted loops whose iterations may all run at once.
@@ -47,6 +59,7 @@ struct LoopNest {
   int id = 0;     ///< Of the innermost loop: the target of a `cycle`.
   Scope* scope = nullptr;
   bool one_thread = false;  ///< The launch shape makes the iterations run in order.
+  std::optional<Teams> teams;
 };
 
 class StatementReader {

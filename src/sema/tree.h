@@ -133,6 +133,10 @@ struct Stmt {
                  // target: 1 when an earlier object of the same statement has already set stat
     Deallocate,  // likewise
     Atomic,      // exprs: the variable, its new value, and the local that stands there for its old one and receives it
+    // These stand in a loop whose iterations are run by teams of threads, and each has one branch.
+    Leader,     // run by the team's first thread
+    Teamwork,   // holds a loop that is `spread`
+    TeamTotal,  // likewise; exprs: a variable that the loop reduces; text: the spelling of its Reducer
   };
 
   Kind kind = Kind::Continue;
@@ -142,7 +146,8 @@ struct Stmt {
   int id = 0;      ///< Of a construct, unique in its procedure.
   int target = 0;  ///< A construct's id, or a label.
   int label = 0;
-  int unroll = -1;  ///< From `!dir$ unroll`: the count, or 0 for all.
+  int unroll = -1;      ///< From `!dir$ unroll`: the count, or 0 for all.
+  bool spread = false;  ///< The threads of a team take the loop's iterations in turn.
   std::string text;
   Location where;
   const syntax::Statement* source = nullptr;  ///< For its comments; null when another Stmt carries them.

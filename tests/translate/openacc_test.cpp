@@ -32,6 +32,18 @@ TEST_CASE("a loop in kernels is parallel only if that is proved, and -Minfo says
   CHECK(holds(verdict_in_kernels("if (a(i) < 0) exit\nb(i) = 1"), "it can end early"));
 }
 
+TEST_CASE("a team shares a deeper loop only if that is safe, and runs along memory") {
+  const auto is_shared = [](const std::string& inner, const std::string& after = "a(i) = r") {
+    return cuf2cu::test::holds(
+        verdict_in_kernels("r = 0\ndo k = list(i - 1), list(i)\n" + inner + "\nend do\n" + after),
+        "case.cuf:7: a team of threads shares this loop");
+  };
+  CHECK(is_shared("r = r + b(k)"));
+  CHECK_FALSE(is_shared("r = r + b(i)*k"));
+  CHECK_FALSE(is_shared("r = r*2 + b(k)"));
+  CHECK_FALSE(is_shared("r = r + b(k)", "a(i) = r + k"));
+}
+
 TEST_CASE("a declaration inside host_data is left to the host compiler") {
   cuf2cu::test::check_diagnostics("real :: a(4)\n!$acc host_data use_device(a)\nreal :: x\n!$acc end host_data\nend\n",
                                   with_openacc());

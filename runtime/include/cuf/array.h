@@ -166,10 +166,10 @@ CUF_DEVICE index_t size(const AnyArray& array, int rank) {
   return count;
 }
 
-/// Moves on from the first thread's private array to this one's.
+/// Moves on from the first thread's private array to this one's, or to that of its team.
 template <class T, int Rank>
-CUF_DEVICE void take_own(Array<T, Rank>& array) {
-  array.data += (index_t{blockIdx.x} * blockDim.x + threadIdx.x) * size(array, Rank);
+CUF_DEVICE void take_own(Array<T, Rank>& array, int team_shift = 0) {
+  array.data += ((index_t{blockIdx.x} * blockDim.x + threadIdx.x) >> team_shift) * size(array, Rank);
 }
 
 template <class T, int Rank>

@@ -47,6 +47,7 @@
 
 #include "cuf/nest.h"
 #include "cuf/reduce.h"
+#include "cuf/team.h"
 
 #ifndef __CUDACC_RTC__
 #include "cuf/loop_call.h"
@@ -239,6 +240,17 @@ CUF_DEVICE void for_each(const Loop<Depth, kExplicit, Reductions>& loop, Body bo
 template <class Index, int Depth, int Reductions, class Body>
 CUF_DEVICE void for_each(const Loop<Depth, kHeavy, Reductions>& loop, Body body) {
   mapping::singly<Index>(loop.levels, 0, loop.plan.iterations, body);
+}
+
+template <class Index, int Depth, int Reductions, class Body>
+CUF_DEVICE void for_each(const Loop<Depth, kTeams, Reductions>& loop, Body body) {
+  const int shift = loop.plan.team_shift;
+  mapping::Walk<Index> walk(threadIdx.x >> shift, blockIdx.x, blockDim.x >> shift, gridDim.x, loop.plan.iterations);
+  CUF_NO_UNROLL
+  for (; !walk.is_over(); walk.at += walk.step) {
+    mapping::Split<Depth>::call(body, loop.levels, walk.index());
+    Team(loop.plan).sync();
+  }
 }
 
 template <class Index, int Depth, int Reductions, class Body>

@@ -27,13 +27,18 @@ struct LoopParts {
   ReductionTarget* targets;
   const HostVariable* host_variables;
   const View* leading;   ///< The array whose layout the threads should suit, if any.
-  index_t most_threads;  ///< For kHeavy; 0 for no limit.
+  index_t most_threads;  ///< For kHeavy and kTeams; 0 for no limit.
 };
 
 /// Memory for arrays of which each thread of a loop has its own. Thread n's array follows those of the n before it.
 class PrivateArrays {
  public:
-  PrivateArrays(const Launch& launch, std::initializer_list<const View*> models, const index_t* trips, int depth);
+  struct Model {
+    const View* array;
+    bool per_team;  ///< Then each team has one instead.
+  };
+
+  PrivateArrays(const Launch& launch, std::initializer_list<Model> models, const LoopPlan& plan);
   PrivateArrays(const PrivateArrays&) = delete;
   PrivateArrays& operator=(const PrivateArrays&) = delete;
   ~PrivateArrays();
@@ -59,6 +64,13 @@ index_t loop_trips(const index_t* bounds, Site site);
 /// For an array expression: dimension d of `operand` runs along level `levels[d]`, or along none if that is -1. Sets
 /// the trip counts that are still -1, and stops the program if another differs or the operand has no data.
 void match_extents(index_t* trips, const View& operand, std::initializer_list<int> levels, Site site);
+
+/// Guesses at the trips of a loop that teams share: one over the entries of a list, such as a sparse row, or any other.
+constexpr index_t kListedTrips = 16;
+constexpr index_t kUnknownTrips = 512;
+/// How the index of such a loop moves through its arrays.
+enum TeamStride { kAlongMemory, kAcrossMemory };
+int team_shift(index_t iterations, index_t shared_trips, TeamStride stride, const DeviceLimits& limits);
 
 /// Returns whether a kernel was started.
 bool run_loop(Call& call, const LoopParts& parts);
@@ -109,6 +121,10 @@ class LoopCall : private CountedLoop<LoopType>, public Call {
     copy.address != nullptr ? reduce_to_device(copy) : reduce_to_host(variable);
   }
 
+  void form_teams(index_t shared_trips, TeamStride stride) {
+    this->loop_.plan.team_shift = team_shift(plan().iterations, shared_trips, stride, device_limits(launch().site));
+  }
+  const LoopPlan& plan() const { return this->loop_.plan; }
   void limit_threads(index_t threads) { most_threads_ = threads; }
 
   bool run() {

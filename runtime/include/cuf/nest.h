@@ -9,6 +9,7 @@ namespace cuf {
 enum Mapping {
   kLight,    ///< The runtime picks the shape, and a thread overlaps several iterations. For short bodies.
   kHeavy,    ///< The runtime picks the shape, and the body is compiled only once.
+  kTeams,    ///< Like kHeavy, but several threads run each iteration together.
   kExplicit  ///< The program gave a grid or a block.
 };
 
@@ -60,6 +61,7 @@ struct LoopPlan {
   index_t tiled;        ///< How many iterations the tiles hold. Those after them go one to a thread.
   index_t outer_trips;  ///< For kExplicit: of the third and further levels together.
   int strides;          ///< For kExplicit: whether any thread has more than one iteration.
+  int team_shift;       ///< For kTeams: a team has 2**team_shift threads.
   Patch patch;
   ReductionMemory memory;
 };
