@@ -13,6 +13,7 @@ from pathlib import Path
 
 SKIPPED = 77
 SANITIZER_REPORT = re.compile(r"Sanitizer|: runtime error: ")
+COMPUTE_SANITIZER_LINE = re.compile(r"^=========.*", re.MULTILINE)
 
 
 class Fault(Exception):
@@ -64,7 +65,7 @@ class Case:
             expect(result.returncode > 0 and "REACHED" not in result.stdout, "a stop", result)
             expect(re.search(rf"{self.name}:{line}\b", result.stderr), f"a message that names line {line}", result)
         else:
-            last = result.stdout.strip().split("\n")[-1].strip()
+            last = COMPUTE_SANITIZER_LINE.sub("", result.stdout).strip().split("\n")[-1].strip()
             expect(result.returncode == 0 and last == "PASS", "PASS", result)
 
 
