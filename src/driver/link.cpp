@@ -100,7 +100,8 @@ fs::path link_program(Workshop& workshop, const LinkPlan& plan) {
   append(command, common_host_flags(options));
   append(command, options.fortran_flags);
   if (options.shared) command.emplace_back("-shared");
-  if (options.translation.prescan.openmp) command.emplace_back("-fopenmp");
+  // NVIDIA's compiler always links its OpenMP runtime.
+  if (options.translation.prescan.openmp || all.calls_openmp) command.emplace_back("-fopenmp");
   for (const Input& input : plan.inputs) command.push_back(input.text);
 
   // Plain Fortran must link on a machine that has no toolkit, even when one of its names holds `cuda`.

@@ -19,7 +19,7 @@ LinkNeeds examine(const fs::path& path) {
   }
   const bool mentions_cuda = holds("cuf_") || holds("cuf2cu_") || holds("_ZN3cuf") || holds("cuda") ||
                              std::any_of(kToolkitLibraries.begin(), kToolkitLibraries.end(), holds);
-  return {mentions_cuda, holds("__nv_relfatbin"), false};
+  return {mentions_cuda, holds("__nv_relfatbin"), false, holds("GOMP_") || holds("omp_get_")};
 }
 
 }  // namespace
@@ -30,6 +30,7 @@ LinkNeeds needs_of(const std::vector<fs::path>& files) {
     const LinkNeeds needs = examine(file);
     all.mentions_cuda |= needs.mentions_cuda;
     all.has_relocatable_code |= needs.has_relocatable_code;
+    all.calls_openmp |= needs.calls_openmp;
     all.is_shared_with_runtime |= needs.is_shared_with_runtime;
   }
   return all;

@@ -11,6 +11,7 @@ struct LinkNeeds {
   bool mentions_cuda = false;
   bool has_relocatable_code = false;
   bool is_shared_with_runtime = false;
+  bool calls_openmp = false;
 };
 
 LinkNeeds needs_of(const std::vector<fs::path>& files);

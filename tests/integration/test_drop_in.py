@@ -3,6 +3,18 @@ from support import CUF2CU, KERNELS, MAIN, Scratch, main
 
 
 class Makefiles(Scratch):
+    def test_openmp_objects_link_without_the_flag(self):
+        self.write("main.f90", """
+            use omp_lib
+            !$omp parallel num_threads(2)
+            if (omp_get_thread_num() == 1) print '(a)', 'second'
+            !$omp end parallel
+            end
+            """)
+        self.cuf2cu("-mp", "-c", "main.f90")
+        self.cuf2cu("main.o", "-o", "app")
+        self.assertEqual(self.call("./app").stdout, "second\n")
+
     def test_separate_compilation_with_an_archive_and_c(self):
         self.write("kernels.cuf", KERNELS)
         self.write("main.f90", MAIN.replace("end program", "call greet()\n    end program"))
