@@ -257,6 +257,11 @@ module cuf2cu_runtime
       SITE
     end subroutine
 
+    !> Stores only a value that differs, since x may be a constant.
+    pure subroutine cuf_write_back(x, copy)
+      complex(8), intent(in), target :: x, copy
+    end subroutine
+
     !> grid and block: an integer, a dim3, or an integer array in which 0 means `*`; absent means `*`.
     pure function cuf_launch(site, grid, block, bytes, stream)
       import
@@ -294,6 +299,13 @@ module cuf2cu_runtime
   end interface
 
 contains
+
+  !> A copy at a multiple of 16 bytes.
+  pure function cuf_aligned(x)
+    complex(8), allocatable :: cuf_aligned
+    complex(8), intent(in) :: x
+    cuf_aligned = x
+  end function
 
   !> For character scalars. gfortran 16 gives type(*) a wrong length for a literal, a substring or an expression, and
   !> the right one for a whole dummy.

@@ -1,5 +1,6 @@
 #include "transfers.h"
 
+#include <cstring>
 #include <string>
 
 #include "blocks.h"
@@ -268,6 +269,11 @@ void cuf_unpack_on_host_(const View* view, const View* packed, Any written, cons
   if (packed->address == view->address) return;
   if (integer_of(written)) copy_on_host(plan_copy(*view, *packed));
   delete[] packed->address;
+}
+
+void cuf_write_back_(void* variable, const void* copy) {
+  const size_t bytes = 2 * sizeof(double);
+  if (std::memcmp(variable, copy, bytes) != 0) std::memcpy(variable, copy, bytes);
 }
 
 #define CUF_FETCH_ARRAY(tag, rank)                                                    \

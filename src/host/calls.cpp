@@ -39,12 +39,28 @@ bool is_too_short(const sema::Symbol& dummy, const Expr& actual) {
 
 /// gfortran 12 copies such an argument even if it has no gaps, and OpenACC knows data only by its address.
 bool is_copied_needlessly(const sema::Procedure& callee, const sema::Symbol& dummy, const Expr& actual) {
-  if (!dummy.contiguous || dummy.indirect() || callee.pure || callee.has_device_side() || !sema::is_designator(actual))
-    return false;
-  return actual.rank() > 0 && !sema::simply_contiguous(actual) && !sema::root_symbol(actual)->optional &&
-         !sema::on_device(sema::space_of(actual)) && !sema::has_vector_subscript(actual) &&
-         sema::parent_array(actual) == nullptr && actual.type.known() && !actual.type.polymorphic &&
-         !actual.type.is(sema::Category::Character);
+  if (!dummy.contiguous || dummy.indirect() || callee.has_device_side() || !sema::is_designator(actual)) return false;
+  return actual.rank() > 0 && !sema::simply_contiguous(actual) && !sema::on_device(sema::space_of(actual)) &&
+         !sema::has_vector_subscript(actual) && sema::parent_array(actual) == nullptr && actual.type.known() &&
+         !dummy.type.polymorphic;
+}
+
+/// Whether only pure procedures may be called in some part of the routine.
+bool may_need_purity(const sema::Scope& routine) {
+  const auto first = routine.unit->statements.begin();
+  return (routine.procedure != nullptr && (routine.procedure->pure || routine.procedure->elemental)) ||
+         std::any_of(first + routine.first, first + routine.last, [](const syntax::Statement& statement) {
+           return statement.kind == syntax::StatementKind::Do &&
+                  statement.folded.find("concurrent") != std::string::npos;
+         });
+}
+
+/// CUDA's libraries take a complex(8) to start at a multiple of 16 bytes, and gfortran gives it only 8.
+bool needs_alignment(const sema::Procedure& callee, const sema::Symbol& dummy, const Expr& actual) {
+  return callee.interface_only && callee.binding_label && dummy.type.is(sema::Category::Complex) &&
+         dummy.type.kind == 8 && dummy.rank() == 0 && !dummy.value && !dummy.optional && !dummy.indirect() &&
+         actual.rank() == 0 && actual.type.same(dummy.type) && !sema::on_device(sema::space_of(actual)) &&
+         !sema::on_device(dummy.space);
 }
 
 bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
@@ -92,13 +108,23 @@ void Rewriter::edit_argument(const Expr& call, std::size_t index, Edits& edits) 
       actual.type.derived != dummy.type.derived && !is_named_type(actual.type, "c_devptr")) {
     return edits.push_back({actual.span, c_address(address(actual))});
   }
+  if (needs_alignment(*call.procedure, dummy, actual)) {
+    if (const auto text = aligned(actual, dummy.intent != sema::Intent::In))
+      return edits.push_back({actual.span, *text});
+  }
   if (sema::passes_device_copy(*call.procedure, dummy, actual)) {
     const bool reshaped = dummy.form != ArrayForm::AssumedShape && dummy.form != ArrayForm::AssumedRank &&
                           dummy.type.known() && !call.procedure->elemental;
     return edits.push_back(
         {actual.span, packed(actual, reshaped ? &dummy : nullptr, dummy.intent != sema::Intent::In, true)});
   }
-  const bool loses_copy = scope.unit->dialect.openacc && is_copied_needlessly(*call.procedure, dummy, actual);
+  const bool loses_copy = scope.unit->dialect.openacc && is_copied_needlessly(*call.procedure, dummy, actual) &&
+                          !(call.procedure->pure && (wrapping_ == nullptr || may_need_purity(scope.routine())));
+  if (loses_copy && actual.type.polymorphic) {
+    program.diagnostics.report(
+        msg::kUnsupported, actual.where,
+        "under OpenACC, a polymorphic array that may have gaps for a contiguous dummy of one type");
+  }
   if (loses_copy || (is_too_short(dummy, actual) && wrapping_ != nullptr))
     return edits.push_back({actual.span, packed(actual, nullptr, dummy.intent != sema::Intent::In)});
   if (!call.procedure->interface_only && dummy.ignores('r') && dummy.rank_known && dummy.rank() == 0 &&
@@ -152,6 +178,17 @@ void Rewriter::edit_unknown_call(const Expr& call, Edits& edits) {
       edits.push_back({actual->span, packed(*actual, nullptr, true)});
     }
   }
+}
+
+std::optional<std::string> Rewriter::aligned(const Expr& scalar, bool may_change) {
+  if (scalar.is(Kind::Subscripted)) return std::nullopt;
+  if (!may_change || !sema::is_designator(scalar) || sema::root_symbol(scalar)->parameter)
+    return fmt::format("cuf_aligned({})", value(scalar));
+  if (wrapping_ == nullptr) return std::nullopt;
+  const std::string copy = temporary("complex(8), allocatable", 0, scalar);
+  wrapping_->before.push_back(fmt::format("{} = {}", copy, address(scalar)));
+  wrapping_->after.push_back(fmt::format("call cuf_write_back({}, {})", address(scalar), copy));
+  return copy;
 }
 
 std::string Rewriter::device_copy(const std::string& view, const Expr& designator) {

@@ -95,6 +95,8 @@ class Rewriter : public Context {
   /// A contiguous array, on the same side, with the elements of `actual`, as a pointer of that type and rank.
   /// With `copied`, they are those of the device's copy that OpenACC keeps.
   std::string packed(const Expr& actual, const sema::Symbol* dummy, bool written, bool copied = false);
+  /// A copy of a complex(8) in memory from `malloc`. Nothing for an element, which may start a sequence.
+  std::optional<std::string> aligned(const Expr& scalar, bool may_change);
   std::string device_copy(const std::string& view, const Expr& designator);
   std::string specific_name(const Expr& call);
   void hide_definition(const syntax::Call& syntax, Edits& edits);

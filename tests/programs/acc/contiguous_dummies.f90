@@ -20,9 +20,23 @@ contains
     !$acc end kernels
   end function
 
+  subroutine double_if_given(x)
+    integer, optional :: x(:, :)
+    logical :: given
+    given = is_given(x)
+    if (present(x) .neqv. given) error stop 'an optional array'
+    if (present(x)) call double(x)
+  end subroutine
+
+  logical function is_given(x)
+    integer, contiguous, optional :: x(:, :)
+    is_given = present(x)
+  end function
+
   subroutine forward(x, cube)
     integer :: x(0:, :), cube(:, :, :)
-    call double(x)
+    call double_if_given(x)
+    call double_if_given()
     if (size(x) > 0) call double(cube(:, :, 2))
   end subroutine
 end module
