@@ -13,7 +13,8 @@ using syntax::StatementKind;
 /// Walks forward through statements, keeping track of whether the variable has certainly been set.
 class ReadFinder {
  public:
-  explicit ReadFinder(const Symbol& variable) : name_(variable.name) {}
+  /// With `by_parts`, assigning to a part counts as setting it.
+  explicit ReadFinder(const Symbol& variable, bool by_parts = false) : name_(variable.name), by_parts_(by_parts) {}
 
   bool finds_read(const Unit& unit, int first, int last) {
     return std::any_of(unit.statements.begin() + first, unit.statements.begin() + std::max(last + 1, first),
@@ -39,8 +40,9 @@ class ReadFinder {
     for (std::size_t i = 0; i < statement.tokens.size(); ++i) {
       if (statement.word(statement.tokens[i]) != name_ || (i > 0 && statement.word(statement.tokens[i - 1]) == "%"))
         continue;
-      const bool is_target =
-          i == target && i + 1 < statement.tokens.size() && statement.word(statement.tokens[i + 1]) == "=";
+      const bool is_target = i == target && (by_parts_ ? kind == StatementKind::Assignment
+                                                       : i + 1 < statement.tokens.size() &&
+                                                             statement.word(statement.tokens[i + 1]) == "=");
       if (!is_target && !set_) return true;
       sets |= is_target;
     }
@@ -70,14 +72,23 @@ class ReadFinder {
   }
 
   void close() {
+    // An inner loop fills a work array.
+    if (by_parts_ && open_.size() > 1 && open_.back().opening->kind == StatementKind::Do) return open_.pop_back();
     set_ = !open_.empty() && (open_.back().set_before || (open_.back().has_else && open_.back().set_in_all && set_));
     if (!open_.empty()) open_.pop_back();
   }
 
   std::string_view name_;
+  bool by_parts_;
   std::vector<Open> open_;
   bool set_ = false;
 };
+
+bool is_seen_elsewhere(const Scope& routine, const Symbol& variable) {
+  const bool is_result = routine.procedure != nullptr && routine.procedure->result == &variable;
+  return &variable.scope->routine() != &routine || variable.dummy || variable.target || variable.pointer ||
+         variable.storage_associated || variable.selector_syntax != nullptr || is_result;
+}
 
 }  // namespace
 
@@ -98,16 +109,28 @@ bool may_be_read_after(const Unit& unit, const Symbol& variable, Statements writ
 
 bool may_be_read_after(const Unit& unit, const Symbol& variable, Statements writers) {
   const Scope& routine = unit.scopes[writers.first]->routine();
-  const bool is_result = routine.procedure != nullptr && routine.procedure->result == &variable;
-  if (&variable.scope->routine() != &routine || variable.dummy || variable.target || variable.indirect() ||
-      variable.storage_associated || variable.selector_syntax != nullptr || is_result) {
-    return true;
-  }
+  if (is_seen_elsewhere(routine, variable) || variable.allocatable) return true;
   const bool lasts =
       variable.saved || routine.saves_all || variable.initial_syntax != nullptr || variable.in_data_statement;
   if (lasts && routine.procedure != nullptr && ReadFinder(variable).finds_read(unit, routine.body, writers.first - 1))
     return true;
   return may_be_read_after(unit, variable, writers, {routine.body, routine.last});
+}
+
+bool is_work_array(const Unit& unit, const Symbol& array, Statements loop) {
+  const Scope& routine = unit.scopes[loop.first]->routine();
+  if (is_seen_elsewhere(routine, array) || ReadFinder(array, true).finds_read(unit, loop.first, loop.last))
+    return false;
+  for (int i = routine.body; i <= routine.last; ++i) {
+    const StatementKind kind = unit.statements[i].kind;
+    if (kind == StatementKind::Allocate || kind == StatementKind::Deallocate || kind == StatementKind::OpenAcc)
+      continue;
+    int end = kind == StatementKind::Do ? end_of_construct(unit, i) : i;
+    if (i < loop.first && end >= loop.last) end = i;  // What lies beside `loop` is judged by itself.
+    if (ReadFinder(array, true).finds_read(unit, i, end)) return false;
+    i = end;
+  }
+  return true;
 }
 
 }  // namespace cuf2cu::sema

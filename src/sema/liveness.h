@@ -16,5 +16,7 @@ struct Statements {
 bool may_be_read_after(const Unit& unit, const Symbol& variable, Statements writers, Statements within);
 /// The same for all of the program.
 bool may_be_read_after(const Unit& unit, const Symbol& variable, Statements writers);
+/// Whether a local array is used only in loops that first assign to it, of which `loop` is one.
+bool is_work_array(const Unit& unit, const Symbol& array, Statements loop);
 
 }  // namespace cuf2cu::sema

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sema/acc_structure.h"
+#include "sema/common_writes.h"
 #include "sema/constants.h"
 #include "sema/effects.h"
 #include "sema/intrinsics.h"
@@ -163,12 +164,37 @@ class NestBuilder {
     const Accesses body(program_, body_of(loop));
     if (std::string reason = scalar_obstacle(level, body); !reason.empty()) return reason;
     if (std::string reason = reduced_array_obstacle(body); !reason.empty()) return reason;
-    if (level.declared) return {};
-    const Expr* array = body.carried_array(*loop.exprs[0]->symbol, [&](const Expr& target) {
+    const auto is_common = [&](const Expr& target) {
       return !is_private_in(level, *root_symbol(target)) && named(*root_symbol(target)) == nullptr;
-    });
+    };
+    if (level.declared) return clash_obstacle(loop, body, is_common);
+    const Expr* array = body.carried_array(*loop.exprs[0]->symbol, is_common);
     if (array == nullptr) return body.side_effect();
     return fmt::format("its iterations may depend on each other through '{}'", last_symbol(*array)->name);
+  }
+
+  /// `do concurrent` may use a work array without naming it local, and programs forget `private` and `reduction`.
+  std::string clash_obstacle(const Stmt& loop, const Accesses& body,
+                             const std::function<bool(const Expr&)>& is_common) {
+    const std::vector<CommonWrite> writes = common_writes(program_, body_of(loop), *loop.exprs[0]->symbol);
+    for (const CommonWrite& write : writes) {
+      const Symbol& array = *root_symbol(*write.target);
+      // An array that is private to the region is one for each of these iterations.
+      const bool is_own = variables_.region_private(array) != nullptr && !nested_;
+      if (!write.clashes || is_own || !is_common(*write.target) || !body.reads(*write.target)) continue;
+      const auto is_elsewhere = [&](const Accesses::Access& access) {
+        const auto is_it = [&](const CommonWrite& other) { return other.target == access.designator; };
+        return access.written && root_symbol(*access.designator) == &array &&
+               std::none_of(writes.begin(), writes.end(), is_it);
+      };
+      const bool is_all_common = std::none_of(body.all().begin(), body.all().end(), is_elsewhere);
+      if (!nested_ && is_all_common && is_work_array(*region_.scope->unit, array, statements_)) {
+        work_arrays_.push_back(&root_of(*write.target));
+      } else if (write.certain || (loop.text == "concurrent" && is_all_common && !write.updates)) {
+        return fmt::format("its iterations meet in the same element of '{}'", last_symbol(*write.target)->name);
+      }
+    }
+    return {};
   }
 
   [[nodiscard]] bool is_private_in(const Candidate& level, const Symbol& variable) const {
@@ -339,6 +365,7 @@ class NestBuilder {
       if (role.is == Role::Is::Reduced) parallel.sharing.reductions.push_back({variable, role.reducer});
       if (role.is == Role::Is::Private) parallel.sharing.privates.push_back({variable, role.starts});
     }
+    for (const Expr* array : work_arrays_) parallel.sharing.privates.push_back({array, true});
     add_region_arrays(parallel.sharing);
   }
 
@@ -370,6 +397,7 @@ class NestBuilder {
   const Statements statements_;
   std::vector<NamedReduction> named_;
   const bool nested_;
+  std::vector<const Expr*> work_arrays_;
   std::vector<Candidate> levels_;                    ///< Outermost first.
   std::vector<std::pair<const Expr*, Role>> roles_;  ///< In the outermost loop.
   const LoopClauses* clauses_ = nullptr;             ///< Those that govern the latest candidate,

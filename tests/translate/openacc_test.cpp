@@ -32,6 +32,36 @@ TEST_CASE("a loop in kernels is parallel only if that is proved, and -Minfo says
   CHECK(holds(verdict_in_kernels("if (a(i) < 0) exit\nb(i) = 1"), "it can end early"));
 }
 
+TEST_CASE("a loop that claims independence runs in order if its iterations must meet") {
+  const auto runs_in_order = [](const std::string& body) {
+    const std::string source =
+        "subroutine s(a, c, n)\nreal :: a(n, n), c(n)\n!$acc parallel loop collapse(2)\n"
+        "do j = 1, n\ndo k = 1, n\n" +
+        body + "\nend do\nend do\nend\n";
+    return cuf2cu::test::holds(cuf2cu::test::translated(source, with_openacc()).info,
+                               "meet in the same element of 'c'");
+  };
+  CHECK(runs_in_order("c(j) = c(j) + a(j, k)"));
+  CHECK(runs_in_order("do m = k, k + 1\ni = j\nc(i) = c(i) + a(i, m)\nend do"));
+  CHECK_FALSE(runs_in_order("i = k + n*j\nc(i) = c(i) + a(j, k)"));
+  CHECK_FALSE(runs_in_order("if (k == 1) c(j) = c(j) + a(j, k)"));
+  CHECK_FALSE(runs_in_order("!$acc atomic\nc(j) = c(j) + a(j, k)"));
+}
+
+TEST_CASE("do concurrent gives each iteration its own work array, unless other code may read it") {
+  const auto verdict = [](const std::string& after) {
+    cuf2cu::TranslationOptions options = with_openacc();
+    options.stdpar = true;
+    return cuf2cu::test::translated(
+               "real :: y(9), w(2)\ndo concurrent (i = 1:9)\nw(1) = i\nw(2) = 2\ny(i) = sum(w)\nend do\n" + after +
+                   "\nend\n",
+               options)
+        .info;
+  };
+  CHECK(cuf2cu::test::holds(verdict("print *, y"), "private: w"));
+  CHECK(cuf2cu::test::holds(verdict("print *, w"), "one thread runs this loop"));
+}
+
 TEST_CASE("a team shares a deeper loop only if that is safe, and runs along memory") {
   const auto is_shared = [](const std::string& inner, const std::string& after = "a(i) = r") {
     return cuf2cu::test::holds(

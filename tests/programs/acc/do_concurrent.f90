@@ -21,8 +21,33 @@ program do_concurrent
   call mark(fixed, there)
   if (a(40, 30) /= 1635 .or. t /= 5 .or. total /= 250 .or. largest /= 135) error stop 1
   if (fixed(10) /= 100 .or. .not. all(there)) error stop 2
+  call work_arrays(a, fixed)
   print '(a)', 'PASS'
 contains
+  ! An array that each iteration sets before it uses it need not be named local.
+  subroutine work_arrays(a, lent)
+    integer :: a(:, :), lent(:), work(3), sums(30), i, j, k
+    work(3) = 100
+    do concurrent (j = 1:30)
+      do k = 1, 2
+        work(k) = j*k
+      end do
+      sums(j) = sum(work)
+    end do
+    if (any(sums /= [(3*j + 100, j = 1, 30)])) error stop 3
+    do concurrent (j = 1:30, i = 1:40)
+      if (i > j) then
+        work(1:2) = [i, j]
+        a(i, j) = work(1) - work(2)
+      end if
+    end do
+    do concurrent (j = 1:30)
+      lent(1) = j
+      sums(j) = a(35, j) + lent(1)
+    end do
+    if (any(sums /= 35)) error stop 4
+  end subroutine
+
   pure integer function square(k)
     integer, intent(in) :: k
     square = k*k
