@@ -1,5 +1,7 @@
 #include "driver/module_search.h"
 
+#include <utility>
+
 #include "driver/fortran_file.h"
 #include "driver/source_list.h"
 
@@ -22,16 +24,18 @@ Words announced_names(const std::string& text) {
   return names;
 }
 
+/// A submodule is known as `ancestor@name`.
+std::string unqualified(const std::string& module) { return module.substr(module.find('@') + 1); }
+
 }  // namespace
 
 std::vector<Candidate> ModuleSearch::in_source_lists(const std::string& module, const Options& options) {
   std::vector<Candidate> found;
   for (const std::string& folder : options.translation.prescan.include_folders) {
-    for (const fs::path& list : entries_of(folder)) {
-      if (list.extension() != kSourceListSuffix) continue;
+    for (const fs::path& list : listing_of(folder).source_lists) {
       const Options& listed = read_list(list);
       for (const Input& source : listed.inputs) {
-        if (may_define(source.text, module)) found.push_back({source.text, &listed, list});
+        if (contains(announced_by(source.text), unqualified(module))) found.push_back({source.text, &listed, list});
       }
     }
   }
@@ -40,20 +44,29 @@ std::vector<Candidate> ModuleSearch::in_source_lists(const std::string& module, 
 
 std::vector<Candidate> ModuleSearch::in_folder(const std::string& module, const fs::path& folder,
                                                const Options& options) {
-  std::vector<Candidate> found;
-  for (const fs::path& path : entries_of(folder)) {
-    if (may_define(path, module)) found.push_back({path.lexically_normal(), &options, {}});
+  Listing& listing = listing_of(folder);
+  for (const fs::path& path : std::exchange(listing.unread, {})) {
+    for (const std::string& name : announced_by(path)) listing.announcers[name].insert(path.lexically_normal());
   }
+  std::vector<Candidate> found;
+  for (const fs::path& path : listing.announcers[unqualified(module)]) found.push_back({path, &options, {}});
   return found;
 }
 
-bool ModuleSearch::may_define(const fs::path& path, const std::string& module) {
+ModuleSearch::Listing& ModuleSearch::listing_of(const std::string& folder) {
+  const auto [entry, is_new] = listings_.try_emplace(folder);
+  for (const fs::path& path : is_new ? entries_of(folder) : std::vector<fs::path>{})
+    (path.extension() == kSourceListSuffix ? entry->second.source_lists : entry->second.unread).push_back(path);
+  return entry->second;
+}
+
+const Words& ModuleSearch::announced_by(const std::string& path) {
   const auto [entry, is_new] = announced_.try_emplace(path);
   if (is_new && kind_of(path) == InputKind::Fortran && is_file(path)) {
     const std::string text = read_file(path).value_or("");
     if (!is_generated(text)) entry->second = announced_names(text);
   }
-  return contains(entry->second, module.substr(module.find('@') + 1));
+  return entry->second;
 }
 
 const Options& ModuleSearch::read_list(const fs::path& list) {

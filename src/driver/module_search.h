@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,18 @@ class ModuleSearch {
   std::vector<Candidate> in_folder(const std::string& module, const fs::path& folder, const Options& options);
 
  private:
-  bool may_define(const fs::path& path, const std::string& module);
+  struct Listing {
+    std::vector<fs::path> source_lists;
+    std::vector<fs::path> unread;
+    std::map<std::string, std::set<fs::path>> announcers;  ///< The files that may define each module.
+  };
+
+  Listing& listing_of(const std::string& folder);
+  const Words& announced_by(const std::string& path);
   const Options& read_list(const fs::path& list);
 
-  std::map<fs::path, Words> announced_;
+  std::map<std::string, Listing> listings_;
+  std::map<std::string, Words> announced_;
   std::map<fs::path, Options> lists_;
 };
 
