@@ -55,18 +55,21 @@ bool Code::simple() const {
                                  [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; });
 }
 
-Code binary(const Code& left, std::string_view op, const Code& right) {
+Code binary(Code left, std::string_view op, const Code& right) {
   const Precedence precedence = precedence_of(op);
   // Compilers warn of a comparison within a comparison, and of && within ||, unless they are bracketed.
-  const auto operand = [&](const Code& given, Precedence needed) {
-    const Code side = precedence <= Precedence::And ? given.tested() : given;
+  const auto operand = [&](Code side, Precedence needed) {
+    if (precedence <= Precedence::And && !side.stored.empty()) side = side.tested();
     const bool doubtful =
         precedence == Precedence::Or
             ? side.precedence == Precedence::And
             : precedence == Precedence::Equality && (side.precedence <= Precedence::Relational || side.text[0] == '!');
-    return doubtful ? "(" + side.text + ")" : side.within(needed);
+    return doubtful || side.precedence < needed ? "(" + side.text + ")" : std::move(side.text);
   };
-  return {fmt::format("{} {} {}", operand(left, precedence), op, operand(right, tighter(precedence))), precedence};
+  // The left side grows in place, so that a long sum takes linear time.
+  std::string text = operand(std::move(left), precedence);
+  text.append(" ").append(op).append(" ").append(operand(right, tighter(precedence)));
+  return {std::move(text), precedence};
 }
 
 Code prefix(std::string_view op, const Code& given) {

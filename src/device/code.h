@@ -36,7 +36,7 @@ struct Code {
   [[nodiscard]] Code tested() const { return stored.empty() ? *this : Code(stored, Precedence::Prefix); }
 };
 
-Code binary(const Code& left, std::string_view op, const Code& right);
+Code binary(Code left, std::string_view op, const Code& right);
 Code prefix(std::string_view op, const Code& given);
 Code conditional(const Code& test, const Code& yes, const Code& no);
 Code call(std::string_view function, const std::vector<Code>& arguments);

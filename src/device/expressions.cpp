@@ -53,7 +53,7 @@ Value FunctionEmitter::value(const Expr& expr) {
       });
     case Kind::Binary:
       if (expr.rank() == 0 && (expr.text == ".and." || expr.text == ".or.")) return short_circuit(expr);
-      return elementwise(expr, [this, &expr](const auto& x) { return operation(expr, x[0], x[1]); });
+      return elementwise(expr, [this, &expr](auto& x) { return operation(expr, std::move(x[0]), x[1]); });
     default: break;
   }
   const Symbol* root = sema::root_symbol(expr);
@@ -67,13 +67,20 @@ Value FunctionEmitter::value(const Expr& expr) {
   return data;
 }
 
+Code FunctionEmitter::scalar(const Expr& expr) {
+  // A Value would copy the text of a long sum at each of its terms.
+  if (!expr.is(Kind::Binary) || !expr.type.numeric() || expr.type.kind > 8) return value(expr).at({});
+  Code left = scalar(expr.item(0));
+  return operation(expr, std::move(left), scalar(expr.item(1)));
+}
+
 Value FunctionEmitter::operand(const Expr& expr) {
   if (expr.rank() > 0) return value(expr);
   const Code code = scalar(expr);
   return single(is_stable(expr) ? code : saved(expr.type, code));
 }
 
-Value FunctionEmitter::elementwise(const Expr& expr, const std::function<Code(const std::vector<Code>&)>& combine) {
+Value FunctionEmitter::elementwise(const Expr& expr, const std::function<Code(std::vector<Code>&)>& combine) {
   if (expr.type.kind > 8) unsupported(expr.where, "a value of " + sema::spelling(expr.type));
   if (expr.rank() == 0) {
     std::vector<Code> operands;
@@ -86,7 +93,7 @@ Value FunctionEmitter::elementwise(const Expr& expr, const std::function<Code(co
     operands.push_back(item->absent() ? single({}) : operand(*item));
     agree(result.extents, operands.back().extents);
   }
-  result.at = [operands, combine](const Indices& indices) {
+  result.at = [operands = std::move(operands), combine](const Indices& indices) {
     std::vector<Code> elements;
     elements.reserve(operands.size());
     for (const Value& each : operands) elements.push_back(each.at(indices));
@@ -116,7 +123,7 @@ Code FunctionEmitter::converted(const Code& code, const Type& from, const Type& 
   return call(type, {from.same(part) ? code : converted(code, from, part), Code::number(0)});
 }
 
-Code FunctionEmitter::operation(const Expr& expr, const Code& left, const Code& right) {
+Code FunctionEmitter::operation(const Expr& expr, Code left, const Code& right) {
   if (expr.text == "**") {
     file_.include(expr.type.is(Category::Complex) ? "complex.h" : "math.h");
     const bool widen = is_narrow(expr.item(1).type);
@@ -132,8 +139,8 @@ Code FunctionEmitter::operation(const Expr& expr, const Code& left, const Code& 
   if (expr.item(0).type.is(Category::Character)) {
     return binary(call("cuf::compare", {left, right}), cpp_operator(expr.text), Code::number(0));
   }
-  const Code result = binary(left, cpp_operator(expr.text), right);
-  return is_narrow(expr.type) ? call(file_.type_name(expr.type), {result}) : result;
+  Code result = binary(std::move(left), cpp_operator(expr.text), right);
+  return is_narrow(expr.type) ? call(file_.type_name(expr.type), {result}) : std::move(result);
 }
 
 // Fortran does not promise to skip the second operand, but programs count on it, as in `i <= n .and. f(a(i))`.

@@ -136,14 +136,14 @@ class FunctionEmitter {
 
   // expressions.cpp
   Value value(const Expr& expr);
-  Code scalar(const Expr& expr) { return value(expr).at({}); }
+  Code scalar(const Expr& expr);
   /// A scalar is worked out once, and is then the same for every element.
   Value operand(const Expr& expr);
-  Value elementwise(const Expr& expr, const std::function<Code(const std::vector<Code>&)>& combine);
+  Value elementwise(const Expr& expr, const std::function<Code(std::vector<Code>&)>& combine);
   /// Merges the extents of another operand into `extents`, preferring constants.
   void agree(std::vector<Code>& extents, const std::vector<Code>& other);
   Code converted(const Code& code, const Type& from, const Type& to);
-  Code operation(const Expr& expr, const Code& left, const Code& right);
+  Code operation(const Expr& expr, Code left, const Code& right);
   Value short_circuit(const Expr& expr);
   Value constructor(const Expr& expr);
   void each_item(const Expr& item, const std::function<void(const Expr&)>& write);
