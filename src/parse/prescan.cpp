@@ -1,5 +1,6 @@
 #include "parse/prescan.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "parse/characters.h"
@@ -35,7 +36,8 @@ class Prescanner {
           if (quote_ == '\0') expand_joined();
         }) {}
 
-  Prescanned run(std::uint32_t file) {
+  Prescanned run(std::uint32_t file, std::string_view text) {
+    result_.statements.reserve(std::min<std::size_t>(std::count(text.begin(), text.end(), '\n'), kMaxStatements));
     try {
       reader_.open(file);
       while (const std::optional<Line> line = reader_.next()) read(*line);
@@ -313,7 +315,7 @@ class Prescanner {
 }  // namespace
 
 Prescanned prescan(SourceSet& sources, std::uint32_t file, const PrescanOptions& options, Diagnostics& diagnostics) {
-  return Prescanner(sources, options, diagnostics).run(file);
+  return Prescanner(sources, options, diagnostics).run(file, sources.text(file));
 }
 
 }  // namespace cuf2cu::syntax

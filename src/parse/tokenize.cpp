@@ -121,7 +121,7 @@ Lexeme scan_token(std::string_view folded, std::size_t at) {
 bool tokenize(Statement& statement, const MappedText& origin, std::size_t offset, std::size_t room,
               Diagnostics& diagnostics) {
   const std::string_view text = statement.folded;
-  statement.tokens.reserve(std::min<std::size_t>(text.size(), 256));
+  statement.tokens.reserve(std::min(text.size(), room + 1));
   const std::string_view punctuation =
       statement.kind == StatementKind::OpenMp ? "(),=+-*/:%<>[].{}" : "(),=+-*/:%<>[].";
   std::size_t depth = 0;

@@ -60,19 +60,21 @@ std::string header_line(std::string_view comment_sign, const std::string& name) 
   return fmt::format("{}{} from {}. Edit that file, not this one.\n", comment_sign, kGeneratedMark, safe);
 }
 
-std::optional<sema::SummaryFile> find_library_module(const std::string& module, const TranslationOptions& options,
-                                                     Translation& result) {
-  // The user's own module wins, even one that gfortran alone has compiled.
-  const auto holds_rival = [&](const std::filesystem::path& folder) {
-    std::error_code unreadable;
-    return std::filesystem::exists(folder / (module + ".mod"), unreadable);
-  };
-  if (std::any_of(options.module_folders.begin(), options.module_folders.end(), holds_rival)) return std::nullopt;
-  const std::optional<LibraryModule> library = read_library_module(options.library_folder, module);
-  if (!library) return std::nullopt;
-  result.libraries.insert(module);
-  return sema::SummaryFile{"<" + module + ">", sema::source_as_summary(library->fortran)};
+/// The user's own module wins, even one that gfortran alone has compiled.
+bool has_own_module(const std::string& module, const TranslationOptions& options) {
+  return std::any_of(options.module_folders.begin(), options.module_folders.end(),
+                     [&](const std::filesystem::path& folder) {
+                       std::error_code unreadable;
+                       return std::filesystem::exists(folder / (module + ".mod"), unreadable);
+                     });
 }
+
+/// A file as far as the prescanner takes it.
+struct Scanned {
+  std::uint32_t file = 0;
+  syntax::Prescanned prescanned;
+  Diagnostics diagnostics;
+};
 
 /// Each program unit is finished before the next begins, so that a long file's drafts never pile up.
 void translate_program_unit(sema::Scope& scope, int first, host::Shim& shim, device::File& cuda) {
@@ -109,11 +111,24 @@ struct Translator::State {
       result.inputs.push_back(stored->path);
       return sema::SummaryFile{stored->path, std::move(stored->text)};
     }
-    return find_library_module(module, options, result);
+    const auto [library, is_new] = libraries.try_emplace({options.library_folder, module});
+    if (is_new) library->second = read_library_module(options.library_folder, module);
+    if (!library->second || has_own_module(module, options)) return std::nullopt;
+    result.libraries.insert(module);
+    return sema::SummaryFile{"<" + module + ">", sema::source_as_summary(library->second->fortran)};
   }
 
-  void translate(std::uint32_t file, const TranslationOptions& options, Diagnostics& diagnostics, Translation& result) {
-    syntax::Prescanned prescanned = syntax::prescan(session.sources, file, options.prescan, diagnostics);
+  Scanned prescan(const std::string& path, std::string text, const TranslationOptions& options) {
+    Scanned result;
+    result.file = session.sources.add(path, std::move(text));
+    result.prescanned = syntax::prescan(session.sources, result.file, options.prescan, result.diagnostics);
+    return result;
+  }
+
+  void translate(Scanned& source, const TranslationOptions& options, Translation& result) {
+    const std::uint32_t file = source.file;
+    syntax::Prescanned& prescanned = source.prescanned;
+    Diagnostics& diagnostics = source.diagnostics;
     result.inputs = prescanned.included_paths;
     // Only a file with real(2) takes more than one round.
     for (HalfPrecision half; !diagnostics.any();) {
@@ -151,9 +166,11 @@ struct Translator::State {
     if (program.diagnostics.any()) return;
 
     result.has_device_code = !cuda.empty();
-    result.cuda = header_line("// ", name);
-    if (result.has_device_code) cuda.render(result.cuda);
     result.fortran = shim.finish(final_comments);
+    result.cuda = header_line("// ", name);
+    // Untouched pages cost nothing, and growing would hold the text twice.
+    if (result.has_device_code) result.cuda.reserve(3 * program.sources.text(file).size());
+    if (result.has_device_code) cuda.render(result.cuda);
     result.info = shim.info;
     result.needs_device_link = cuda.needs_device_link;
     result.uses_runtime = result.has_device_code || shim.uses_runtime() ||
@@ -172,6 +189,8 @@ struct Translator::State {
 
   sema::Session session;
   std::map<std::string, std::string> summaries;
+  std::map<std::pair<std::string, std::string>, std::optional<LibraryModule>> libraries;  ///< By folder and name.
+  std::map<std::string, Scanned> scanned;  ///< By path, until it is translated.
 };
 
 Translator::Translator() : state_(std::make_unique<State>()) {
@@ -182,11 +201,10 @@ Translator::Translator() : state_(std::make_unique<State>()) {
 Translator::~Translator() = default;
 
 ModuleUse Translator::scan(const std::string& path, std::string text, const TranslationOptions& options) {
-  SourceSet sources;
+  const Scanned& source = state_->scanned[path] = state_->prescan(path, std::move(text), options);
   Diagnostics ignored;
   ModuleUse modules;
-  for (const syntax::Statement& statement :
-       syntax::prescan(sources, sources.add(path, std::move(text)), options.prescan, ignored).statements) {
+  for (const syntax::Statement& statement : source.prescanned.statements) {
     const bool wanted = statement.kind == StatementKind::Use || statement.kind == StatementKind::Module ||
                         statement.kind == StatementKind::Submodule;
     const std::optional<syntax::Node> node = wanted ? state_->session.parser.parse(statement, ignored) : std::nullopt;
@@ -209,10 +227,11 @@ ModuleUse Translator::scan(const std::string& path, std::string text, const Tran
 Translation Translator::translate(const std::string& path, std::string text, const TranslationOptions& options) {
   Translation result;
   run_on_large_stack([&] {
-    Diagnostics diagnostics;
-    SourceSet& sources = state_->session.sources;
-    state_->translate(sources.add(path, std::move(text)), options, diagnostics, result);
-    result.errors = diagnostics.render(sources);
+    auto known = state_->scanned.extract(path);
+    Scanned source = known ? std::move(known.mapped()) : state_->prescan(path, std::move(text), options);
+    std::string().swap(text);
+    state_->translate(source, options, result);
+    result.errors = source.diagnostics.render(state_->session.sources);
   });
   return result;
 }

@@ -69,7 +69,7 @@ class Translator {
   Translator(Translator&&) = delete;
   Translator& operator=(Translator&&) = delete;
 
-  /// Reports nothing: `translate` finds the same errors again.
+  /// Reports nothing. The next `translate` of this path goes on from here, so it must get the same text and options.
   ModuleUse scan(const std::string& path, std::string text, const TranslationOptions& options);
   Translation translate(const std::string& path, std::string text, const TranslationOptions& options);
 
