@@ -110,11 +110,9 @@ module cudafor
 
   ! Streams, events and graphs.
   interface
-    API(cudaStreamCreate, (stream)); integer(cuda_stream_kind), intent(out) :: stream; end
-    API(cudaStreamCreateWithFlags, (stream, flags)); integer(cuda_stream_kind), intent(out) :: stream; IN :: flags; end
-    API(cudaStreamCreateWithPriority, (stream, flags, priority))
-      integer(cuda_stream_kind), intent(out) :: stream; IN :: flags, priority
-    end
+    API(cudaStreamCreate, (stream)); OUT :: stream; end
+    API(cudaStreamCreateWithFlags, (stream, flags)); OUT :: stream; IN :: flags; end
+    API(cudaStreamCreateWithPriority, (stream, flags, priority)); OUT :: stream; IN :: flags, priority; end
     API(cudaStreamDestroy, (stream)); IN :: stream; end
     API(cudaStreamSynchronize, (stream)); IN, optional :: stream; end
     API(cudaStreamQuery, (stream)); IN, optional :: stream; end

@@ -300,6 +300,12 @@ module cuf2cu_runtime
 
 contains
 
+  !> Takes the status of a function that the program calls as a subroutine.
+  subroutine cuf_ignore(status)
+    integer(4), intent(in) :: status
+    if (status /= 0) continue
+  end subroutine
+
   !> A copy at a multiple of 16 bytes.
   pure function cuf_aligned(x)
     complex(8), allocatable :: cuf_aligned

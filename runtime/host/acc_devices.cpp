@@ -1,5 +1,6 @@
 // Also holds the routines of the module `openacc` for devices and queues.
 #include "acc_devices.h"
+#include "stream_numbers.h"
 
 #include <strings.h>
 

@@ -7,6 +7,7 @@
 #include "conversions.h"
 #include "cudafor.h"
 #include "output.h"
+#include "stream_numbers.h"
 #include "strided.h"
 #include "trace.h"
 #include "transfers.h"
@@ -112,10 +113,11 @@ class Sides {
   Buffer from_;
 };
 
-/// A stream may stand where the direction does; it is the one with the wider kind.
+/// A stream may stand where the direction does; it has the wider kind, or a number that no direction has.
 cudaStream_t stream_after(Any direction, Any stream) {
-  if (stream || !direction || direction->element_bytes != sizeof(cudaStream_t)) return stream_of(stream);
+  if (stream || !direction) return stream_of(stream);
   const index_t number = integer_of(direction);
+  if (direction->element_bytes != sizeof(cudaStream_t) && !is_small_stream_number(number)) return thread_stream();
   return stream_of(number == cudaMemcpyDeviceToDevice || number == cudaMemcpyDefault ? nullptr : direction);
 }
 

@@ -1,14 +1,20 @@
 // Module cudafor: streams, events and graphs.
 #include "conversions.h"
 #include "cudafor.h"
+#include "stream_numbers.h"
 #include "strided.h"
 
 namespace cuf {
 namespace {
 
-cudaError_t noting(cudaError_t status, const cudaStream_t* stream) {
-  if (status == cudaSuccess) note_stream(*stream);
-  return status;
+int create_stream(Any number, unsigned flags, int priority) {
+  cudaStream_t stream = nullptr;
+  const cudaError_t status = priority == 0 ? cudaStreamCreateWithFlags(&stream, flags)
+                                           : cudaStreamCreateWithPriority(&stream, flags, priority);
+  if (status != cudaSuccess) return returned(status);
+  note_stream(stream);
+  store_stream(number, stream);
+  return cudaSuccess;
 }
 
 /// A query that finds the work done tells the program that it may read the results.
@@ -18,11 +24,12 @@ int after_query(cudaError_t status) { return status == cudaErrorNotReady ? statu
 
 extern "C" {
 
-CUF_FORWARD(cudastreamcreate_, (cudaStream_t * stream), noting(cudaStreamCreate(stream), stream))
-CUF_FORWARD(cudastreamcreatewithflags_, (cudaStream_t * stream, Any flags),
-            noting(cudaStreamCreateWithFlags(stream, In(flags)), stream))
-CUF_FORWARD(cudastreamcreatewithpriority_, (cudaStream_t * stream, Any flags, Any priority),
-            noting(cudaStreamCreateWithPriority(stream, In(flags), In(priority)), stream))
+int cudastreamcreate_(Any stream) { return create_stream(stream, cudaStreamDefault, 0); }
+int cudastreamcreatewithflags_(Any stream, Any flags) { return create_stream(stream, In(flags), 0); }
+int cudastreamcreatewithpriority_(Any stream, Any flags, Any priority) {
+  return create_stream(stream, In(flags), In(priority));
+}
+
 CUF_FORWARD(cudastreamwaitevent_, (Any stream, const cudaEvent_t* event, Any flags),
             cudaStreamWaitEvent(stream_of(stream), *event, static_cast<unsigned>(integer_or(flags, 0))))
 CUF_FORWARD(cudastreamgetpriority_, (Any stream, Any priority),
@@ -41,6 +48,7 @@ int cudastreamdestroy_(Any number) {
   const bool was_default = forget_stream(stream) || thread_stream() == stream;
   if (was_default) cudaStreamSynchronize(stream);
   if (thread_stream() == stream) thread_stream() = nullptr;
+  free_stream_number(integer_of(number));
   return returned(cudaStreamDestroy(stream));
 }
 

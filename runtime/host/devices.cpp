@@ -135,7 +135,7 @@ cudaStream_t& thread_stream() {
 
 cudaStream_t stream_of(Any number) {
   if (!number) return thread_stream();
-  const cudaStream_t stream = reinterpret_cast<cudaStream_t>(integer_of(number));
+  const cudaStream_t stream = numbered_stream(integer_of(number));
   note_stream(stream);
   return stream;
 }

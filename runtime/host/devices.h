@@ -53,7 +53,6 @@ class DeviceScope {
 cudaStream_t& thread_stream();
 /// The thread's default stream when `number` is absent.
 cudaStream_t stream_of(Any number);
-inline index_t stream_number(cudaStream_t stream) { return reinterpret_cast<intptr_t>(stream); }
 /// Until a stream is noted, all work is known to be in order on the null stream.
 void note_stream(cudaStream_t stream);
 bool uses_streams();

@@ -15,6 +15,8 @@ inline int narrowed(long long value, const char* argument, const char* routine) 
   cuf::stop(cuf::Site(), "%s takes 32 bits for %s, which is %lld", routine, argument, value);
 }
 
+inline void* stream_of(void* number) { return cuf::numbered_stream(reinterpret_cast<intptr_t>(number)); }
+
 /// Stands for a scalar on the host during one call. The libraries take a complex(8) to start at a multiple of 16 bytes,
 /// and gfortran gives it only 8.
 class AlignedScalar {

@@ -127,6 +127,8 @@ const std::vector<Flag> kGpuOptions = {
        u.options.translation.managed = false;
        u.options.separate_memory = true;
      }},
+    {"deepcopy", "OpenACC's data clauses also cover allocatable and pointer components.",
+     [](const Use& u) { u.options.translation.deep_copies = true; }},
     {"fastmath", "nvcc's `--use_fast_math`.",
      [](const Use& u) { u.options.nvcc_flags.emplace_back("--use_fast_math"); }},
     {"flushz", "Flushes single-precision denormals to zero.",
@@ -144,7 +146,7 @@ const std::vector<Flag> kGpuOptions = {
     {"rdc nordc", "Whether `.cu` inputs are relocatable (the default). Fortran is, only where it must be.",
      [](const Use& u) { u.options.relocatable_cuda_c = u.flag == "rdc"; }},
     {"cuda* nvidia noflushz nodebug nolineinfo pinned mem:separate:pinnedalloc unroll nounroll llvm nollvm "
-     "loadcache:* lto nolto charstring madconst",
+     "loadcache:* lto nolto charstring madconst safecache nounified autocollapse noautocollapse mul24 time",
      "No effect. `CUDACXX` chooses the toolkit.", no_effect},
     {"tesla* fermi* kepler* maxwell* pascal* cc1x cc2x cc3x cc5x cc6x", "Old names of generations, with no effect.",
      no_effect},
@@ -270,8 +272,7 @@ const std::vector<Flag> kFlags = {
     {"-Kieee -Knoieee -Mlarge_arrays -traceback -notraceback -Minstrument -Minform= -Mneginfo= -Minline= -Mnoinline "
      "-Mautoinline= -Mipa= -Mvect= -Mnovect -Munroll= -Mnounroll -Mconcur= -Mcache_align -Mlre= -Mprefetch= -Mframe "
      "-Mnoframe -Mlist -Mchkfpstk -Mchkstk -Mnobounds -Mstandard -Mbackslash -Mstack_arrays -Mnostack_arrays -Mnosave "
-     "-Mnomain "
-     "-Mnoflushz "
+     "-Mnomain -Mnoflushz -Minit-msg -Minit-real=* -Minit-integer=* "
      "-Mnodaz -Mfprelaxed= -Mnofprelaxed -Mallocatable=03 -Mallocatable=95 -tp_ -tp=* -c++libs -pgc++libs -fortranlibs "
      "-pgf90libs -static-nvidia -Bstatic_pgi -noswitcherror -w -W* -pedantic -pipe -std=* -g0 -ffree-line-length-* "
      "-fdefault-double-8",

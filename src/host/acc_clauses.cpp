@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/deep_copies.h"
 #include "parse/acc_directives.h"
 #include "parse/characters.h"
 #include "sema/dependences.h"
@@ -80,6 +81,11 @@ std::vector<const Expr*> ClauseWriter::variables(const syntax::Attribute& clause
 Lines ClauseWriter::clause(const std::string& name, const Expr& designator, const std::string& view,
                            const std::string& attachment) {
   Lines lines{fmt::format("call cuf_acc_clause('{}', {}, {}{})", name, view, site(address(designator)), attachment)};
+  if (scope.unit->dialect.deep_copies &&
+      (name.find("copy") != std::string::npos || syntax::is_one_of(name, {"create", "delete", "device", "self"}))) {
+    const Data object{address(designator), designator.type, designator.rank()};
+    append(lines, deep_clauses(*this, name, object, directive_.name != "update"));
+  }
   for (const Expr* part = &designator; sema::root_symbol(*part) != nullptr && !part->is(Expr::Kind::Variable);) {
     part = part->items.front();
     const sema::Symbol* symbol = sema::whole_symbol(*part);

@@ -16,10 +16,6 @@ using sema::ArrayForm;
 using sema::Expr;
 using Kind = Expr::Kind;
 
-bool is_named_type(const sema::Type& type, std::string_view name) {
-  return type.derived != nullptr && type.derived->name == name && type.derived->scope->parent->built_in;
-}
-
 /// gfortran refuses an element of a pointer or an assumed-shape array as the start of an array dummy.
 bool starts_sequence_in_section(const sema::Symbol& dummy, const Expr& actual) {
   const bool sequence =
@@ -63,6 +59,16 @@ bool needs_alignment(const sema::Procedure& callee, const sema::Symbol& dummy, c
          !sema::on_device(dummy.space);
 }
 
+/// Of any gfortran's `random_seed`.
+constexpr int kLongestSeed = 33;
+
+/// NVIDIA's compiler takes a seed of any size and kind.
+bool is_foreign_seed(const Expr& seed, const sema::Dialect& dialect) {
+  const std::int64_t count = sema::element_count(seed.shape);
+  return seed.type.is(sema::Category::Integer) && seed.type.known() && seed.rank() == 1 &&
+         (seed.type.kind != dialect.integer_kind || (count != sema::kUnknown && count < kLongestSeed));
+}
+
 bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
 
 }  // namespace
@@ -104,8 +110,8 @@ void Rewriter::edit_argument(const Expr& call, std::size_t index, Edits& edits) 
   // A C pointer that ignores the type of its argument takes the address of any data or procedure.
   if (dummy.value && dummy.ignores('t') && actual.is(Kind::Procedure))
     return edits.push_back({actual.span, procedure_address(address(actual))});
-  if (dummy.value && dummy.ignores('t') && is_named_type(dummy.type, "c_ptr") && sema::is_designator(actual) &&
-      actual.type.derived != dummy.type.derived && !is_named_type(actual.type, "c_devptr")) {
+  if (dummy.value && dummy.ignores('t') && sema::is_built_in(dummy.type, "c_ptr") && sema::is_designator(actual) &&
+      actual.type.derived != dummy.type.derived && !sema::is_built_in(actual.type, "c_devptr")) {
     return edits.push_back({actual.span, c_address(address(actual))});
   }
   if (needs_alignment(*call.procedure, dummy, actual)) {
@@ -167,7 +173,7 @@ void Rewriter::edit_unknown_call(const Expr& call, Edits& edits) {
   const bool runtime = starts_with(call.text, "cuda");
   const bool counts_bytes = starts_with(call.text, "cudamem") && !starts_with(call.text, "cudamemget");
   for (const Expr* actual : call.items) {
-    if (counts_bytes && actual->rank() == 0 && is_named_type(actual->type, "c_ptr")) {
+    if (counts_bytes && actual->rank() == 0 && sema::is_built_in(actual->type, "c_ptr")) {
       edits.push_back({actual->span, "[" + value(*actual) + "]"});
     } else if (!sema::device_only(sema::space_of(*actual))) {
       edit_value(*actual, edits);
@@ -239,7 +245,7 @@ std::optional<Lines> Rewriter::c_f_pointer(const Expr& call) {
   std::string from = value(source);
   if (source.is(Kind::Intrinsic) && source.intrinsic->name == "c_devloc") {
     from = fmt::format("cuf_pointer({})", view_of(source.item(0)));
-  } else if (is_named_type(source.type, "c_devptr") ||
+  } else if (sema::is_built_in(source.type, "c_devptr") ||
              (sema::unknown(source) && sema::on_device(sema::space_of(pointer)))) {
     from = fmt::format("{}({}, cuf_pointer(cuf_no_data()))", intrinsic("transfer"), from);
   }
@@ -322,6 +328,13 @@ Lines Rewriter::call_statement(const syntax::Call& syntax, syntax::Span span) {
       sema::on_device(sema::space_of(call.item(0))) != sema::on_device(sema::space_of(call.item(1)))) {
     program.diagnostics.report(msg::kBadCall, call.where, "move_alloc",
                                "one array is on the device and the other on the host");
+  }
+  for (std::size_t i = 0; call.intrinsic->name == "random_seed" && i < call.items.size(); ++i) {
+    if (syntax.arguments[i].text == "put" && is_foreign_seed(call.item(i), scope.unit->dialect)) {
+      edits.push_back({call.item(i).span, fmt::format("{0}({1}({2}), [{3}], {1}({2}))", intrinsic("reshape"),
+                                                      intrinsic("int"), value(call.item(i)), kLongestSeed)});
+      return {edited(statement_, span, edits)};
+    }
   }
   for (const Expr* actual : call.items) {
     if (!moves) refuse_device_data(*actual, "pass to an intrinsic subroutine");

@@ -33,6 +33,15 @@ std::string integer_constant(const Expr& constant) {
   return "[" + comma_separated(items) + "]";
 }
 
+/// NVIDIA's compiler has `==` and `/=` for C addresses.
+bool compares_addresses(const Expr& expr) {
+  const auto is_address = [](const Expr* side) {
+    return side->rank() == 0 && (sema::is_built_in(side->type, "c_ptr") || sema::is_built_in(side->type, "c_devptr"));
+  };
+  return expr.is(Kind::Opaque) && expr.text.empty() && expr.items.size() == 2 && !expr.name_span.empty() &&
+         std::all_of(expr.items.begin(), expr.items.end(), is_address);
+}
+
 }  // namespace
 
 bool is_gathered(const Expr& designator) {
@@ -131,6 +140,10 @@ std::optional<std::string> Rewriter::replacement(const Expr& expr) {
   if (expr.is(Kind::Binary) && expr.integer == 1) return fmt::format("(({}) /= 0)", value(expr.item(0)));
   if (expr.is(Kind::Binary) && !expr.name_span.empty())
     return fmt::format("(({}) {} ({}))", value(expr.item(0)), expr.text, value(expr.item(1)));
+  if (compares_addresses(expr)) {
+    return fmt::format("({0}({1}, 0_8){2}{0}({3}, 0_8))", intrinsic("transfer"), value(expr.item(0)),
+                       statement_.spelling(expr.name_span), value(expr.item(1)));
+  }
   if (expr.is(Kind::Call) && expr.name_span.empty() && expr.procedure->function) {
     const std::string name = specific_name(expr);
     std::vector<std::string> operands;

@@ -7,7 +7,7 @@ namespace {
 
 /// The position of the token that starts the statement's format; 0 if it has none.
 std::size_t format_position(const syntax::Words& words) {
-  const std::size_t start = words[0] == "if" ? words.after_group(1) : 0;
+  const std::size_t start = words.action();
   if (words[start] == "print") return start + 1;
   if (words[start] != "write" && words[start] != "read") return 0;
   const std::size_t end = words.after_group(start + 1);

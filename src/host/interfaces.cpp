@@ -54,22 +54,20 @@ void make_interoperable(Shim& shim, sema::DerivedType* type) {
 
 }  // namespace
 
+bool has_open_shape(const sema::Symbol& symbol) {
+  const syntax::Expr* last = symbol.bounds_syntax != nullptr ? &symbol.bounds_syntax->back() : nullptr;
+  return last != nullptr && (last->kind == syntax::Expr::Kind::AssumedRank ||
+                             (last->kind == syntax::Expr::Kind::Range && last->items[1].absent()));
+}
+
 bool wants_needless_interface(const sema::Procedure& procedure) {
-  const auto has = [&](const auto& test) {
-    return std::any_of(procedure.dummies.begin(), procedure.dummies.end(), test);
-  };
-  const auto is_described = [](const sema::Symbol* dummy) {
-    const syntax::Expr* last = dummy->bounds_syntax != nullptr ? &dummy->bounds_syntax->back() : nullptr;
-    return last != nullptr && (last->kind == syntax::Expr::Kind::AssumedRank ||
-                               (last->kind == syntax::Expr::Kind::Range && last->items[1].absent()));
-  };
-  const auto is_polymorphic = [](const sema::Symbol* dummy) {
-    return dummy->type_syntax != nullptr && dummy->type_syntax->base == "class";
+  const auto wants = [](const sema::Symbol& dummy) { return dummy.target || dummy.is_volatile || dummy.optional; };
+  const auto needs = [](const sema::Symbol& dummy) {
+    return dummy.value || dummy.indirect() || has_open_shape(dummy) ||
+           (dummy.type_syntax != nullptr && dummy.type_syntax->base == "class");
   };
   return procedure.scope->parent->is(sema::Scope::Kind::File) && !procedure.function && !procedure.binding_label &&
-         has([](const sema::Symbol* dummy) { return dummy->target || dummy->is_volatile || dummy->optional; }) &&
-         !has([](const sema::Symbol* dummy) { return dummy->value || dummy->indirect(); }) && !has(is_described) &&
-         !has(is_polymorphic);
+         procedure.has_dummy(wants) && !procedure.has_dummy(needs);
 }
 
 void mend_interface(Shim& shim, sema::Procedure& procedure) {

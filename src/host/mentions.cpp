@@ -43,10 +43,9 @@ bool StatementFilter::concerns_device(const sema::Type& type) {
 
 bool StatementFilter::concerns_device(sema::Procedure& procedure) {
   return procedure.side == sema::Side::Kernel || procedure.side == sema::Side::Device ||
-         sema::has_device_dummy(program_, procedure) ||
-         std::any_of(
-             procedure.dummies.begin(), procedure.dummies.end(),
-             [&](const Symbol* dummy) { return !dummy->ignored.empty() || (dialect_.openacc && dummy->contiguous); }) ||
+         sema::has_device_dummy(program_, procedure) || procedure.has_dummy([&](const Symbol& dummy) {
+           return !dummy.ignored.empty() || (dialect_.openacc && dummy.contiguous);
+         }) ||
          (procedure.result != nullptr && concerns_device(*procedure.result));
 }
 
@@ -97,10 +96,7 @@ bool StatementFilter::may_call_loosely(sema::Scope& scope, const syntax::Stateme
     sema::resolve(program_, *dummy);
     return sema::element_count(dummy->shape) != sema::kUnknown;
   };
-  const auto is_described = [](const Symbol& symbol) {
-    const syntax::Expr* last = symbol.bounds_syntax != nullptr ? &symbol.bounds_syntax->back() : nullptr;
-    return last != nullptr && !symbol.allocatable && last->kind == syntax::Expr::Kind::Range && last->items[1].absent();
-  };
+  const auto is_described = [](const Symbol& symbol) { return !symbol.allocatable && has_open_shape(symbol); };
   const auto is_sequence = [&](const Symbol* dummy) {
     return dummy->bounds_syntax != nullptr && !dummy->allocatable && !is_described(*dummy);
   };
@@ -129,7 +125,7 @@ bool StatementFilter::may_have_vendor_habit(sema::Scope& scope, const syntax::St
   for (const syntax::Token& token : statement.tokens) {
     const std::string_view word = statement.word(token);
     if (word == "unit" && statement.kind == StatementKind::InputOutput) return true;
-    if (word == "c_loc" || word == "not" || word == "allocated") return true;
+    if (word == "c_loc" || word == "not" || word == "allocated" || word == "random_seed") return true;
     if (token.kind != syntax::TokenKind::Punctuation && token.kind != syntax::TokenKind::DotOperator) continue;
     equates |= word == "==" || word == "/=" || word == ".eq." || word == ".ne.";
     orders |= word[0] == '<' || word[0] == '>' || word == ".lt." || word == ".le." || word == ".gt." || word == ".ge.";

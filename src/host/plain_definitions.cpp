@@ -13,12 +13,6 @@ using sema::ArrayForm;
 using sema::Procedure;
 using sema::Symbol;
 
-template <class Test>
-bool has_dummy(const Procedure& procedure, Test test) {
-  return std::any_of(procedure.dummies.begin(), procedure.dummies.end(),
-                     [&](const Symbol* dummy) { return test(*dummy); });
-}
-
 bool is_host_subroutine(const Procedure& procedure) {
   return procedure.side == sema::Side::Host && !procedure.function && !procedure.binding_label && !procedure.separate;
 }
@@ -45,13 +39,13 @@ bool has_default_none(const sema::Scope& routine) {
 void flag_plain_definition(Shim& shim, Procedure& procedure) {
   const auto is_there = [](const Symbol& dummy) { return sema::on_device(dummy.space); };
   if (!procedure.scope->parent->is(sema::Scope::Kind::File) || !is_host_subroutine(procedure) ||
-      !has_dummy(procedure, is_there)) {
+      !procedure.has_dummy(is_there)) {
     return;
   }
   sema::resolve(shim.program, procedure);
-  if (!has_dummy(procedure, [&](const Symbol& dummy) { return is_there(dummy) && dummy.rank() > 0; }) ||
-      has_dummy(procedure,
-                [](const Symbol& dummy) { return needs_interface(dummy) || dummy.form == ArrayForm::AssumedShape; })) {
+  if (!procedure.has_dummy([&](const Symbol& dummy) { return is_there(dummy) && dummy.rank() > 0; }) ||
+      procedure.has_dummy(
+          [](const Symbol& dummy) { return needs_interface(dummy) || dummy.form == ArrayForm::AssumedShape; })) {
     return;
   }
   Lines body = declare_flag(flag_of(procedure));
@@ -70,8 +64,8 @@ std::optional<std::string> plain_definition_flag(Shim& shim, sema::Scope& caller
   const auto is_described = [](const Symbol& dummy) {
     return sema::on_device(dummy.space) && dummy.form == ArrayForm::AssumedShape;
   };
-  if (!is_external || !is_host_subroutine(callee) || callee.pure || !has_dummy(callee, is_described) ||
-      has_dummy(callee, needs_interface) || shim.unit.file_scope->find(callee.name) != nullptr ||
+  if (!is_external || !is_host_subroutine(callee) || callee.pure || !callee.has_dummy(is_described) ||
+      callee.has_dummy(needs_interface) || shim.unit.file_scope->find(callee.name) != nullptr ||
       has_default_none(caller.routine())) {
     return std::nullopt;
   }

@@ -13,12 +13,11 @@ using syntax::StatementKind;
 constexpr std::string_view kRuntimeModule = "cuf2cu_runtime";
 constexpr std::string_view kRuntimeNames =
     " cuf_aligned cuf_config cuf_constant cuf_copy cuf_data cuf_device cuf_device_objects cuf_download"
-    " cuf_download_objects cuf_extent cuf_fetch cuf_is_device cuf_is_fresh cuf_launch cuf_made cuf_managed cuf_moved "
-    "cuf_next"
-    " cuf_next_alias cuf_next_checked cuf_next_static cuf_no_data cuf_open_ended cuf_pack cuf_pack_on_host cuf_part"
-    " cuf_pinned cuf_place cuf_placed cuf_pointer cuf_resizes cuf_slot cuf_stream_of cuf_subscripts cuf_unpack"
-    " cuf_unpack_on_host cuf_upload cuf_upload_objects cuf_upload_text cuf_view cuf_view_objects cuf_view_text"
-    " cuf_wait cuf_write_back ";
+    " cuf_download_objects cuf_extent cuf_fetch cuf_ignore cuf_is_device cuf_is_fresh cuf_launch cuf_made cuf_managed"
+    " cuf_moved cuf_next cuf_next_alias cuf_next_checked cuf_next_static cuf_no_data cuf_open_ended cuf_pack"
+    " cuf_pack_on_host cuf_part cuf_pinned cuf_place cuf_placed cuf_pointer cuf_resizes cuf_slot cuf_stream_of"
+    " cuf_subscripts cuf_unpack cuf_unpack_on_host cuf_upload cuf_upload_objects cuf_upload_text cuf_view"
+    " cuf_view_objects cuf_view_text cuf_wait cuf_write_back ";
 
 void find_runtime_names(const std::string& line, std::map<std::string, std::set<std::string>>& uses) {
   for (std::size_t at = line.find("cuf_"); at != std::string::npos; at = line.find("cuf_", at + 1)) {

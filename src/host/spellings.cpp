@@ -76,7 +76,7 @@ void hoist_type_parameters(Shim& shim, int index) {
 /// As in `real :: cpu_time` before `call cpu_time(t)`. The declaration is left with a name that nothing uses.
 void untype_subroutine(Shim& shim, int index) {
   const syntax::Words call(shim.unit.statements[index]);
-  const std::size_t at = call[0] == "if" ? call.after_group(1) : 0;
+  const std::size_t at = call.action();
   if (call[at] != "call" || call[call.after_group(at + 2)] == "%") return;
   const std::string name(call[at + 1]);
   const sema::Symbol* symbol = shim.unit.scopes[index]->routine().find(name);
@@ -86,8 +86,42 @@ void untype_subroutine(Shim& shim, int index) {
   const auto token = std::find_if(declaration.tokens.rbegin(), declaration.tokens.rend(),
                                   [&](const syntax::Token& word) { return declaration.word(word) == name; });
   if (syntax::Words(declaration)[0] == "procedure" || shim.replaced(declared_at)) return;
-  shim.replace(declared_at, {edited(declaration, {0, static_cast<std::uint32_t>(declaration.text.size())},
+  shim.replace(declared_at, {edited(declaration, whole_span(declaration),
                                     {{token->span, sema::generated_name("untyped", {name})}})});
+}
+
+/// NVIDIA's module has these as subroutines, and programs use them both ways.
+void call_profiler(Shim& shim, int index) {
+  const syntax::Statement& statement = shim.unit.statements[index];
+  const syntax::Words words(statement);
+  const std::size_t at = words.action();
+  if (words[at] != "call" || (words[at + 1] != "cudaprofilerstart" && words[at + 1] != "cudaprofilerstop")) return;
+  const sema::Symbol* symbol = sema::lookup(shim.program, *shim.unit.scopes[index], std::string(words[at + 1]));
+  if (symbol == nullptr || !symbol->scope->built_in) return;
+  shim.substitute(index, statement.spelling({statement.tokens[at].span.begin, statement.tokens.back().span.end}),
+                  fmt::format("call cuf_ignore({}())", statement.spelling(statement.tokens[at + 1].span)));
+}
+
+/// As in `common /work/ u(n)` beside `real u(n)`.
+void drop_repeated_bounds(Shim& shim, int index) {
+  const syntax::Statement& statement = shim.unit.statements[index];
+  if (!shim.unit.nodes[index]) return;
+  Edits edits;
+  for (const syntax::Entity& member : shim.unit.nodes[index]->as<syntax::Declaration>().entities) {
+    const sema::Symbol* symbol = shim.unit.scopes[index]->find(member.name.text);
+    const syntax::Statement* typed = symbol != nullptr ? symbol->type_statement : nullptr;
+    const auto folded = [](const syntax::Statement& of, const syntax::Entity& entity) {
+      return of.folded.substr(entity.span.begin, entity.bounds_span.end - entity.span.begin);
+    };
+    if (member.bounds.empty() || typed == nullptr || typed->kind != syntax::StatementKind::Declaration) continue;
+    const auto& entities = shim.unit.nodes[typed - shim.unit.statements.data()]->as<syntax::Declaration>().entities;
+    if (std::any_of(entities.begin(), entities.end(), [&](const syntax::Entity& entity) {
+          return !entity.bounds.empty() && folded(*typed, entity) == folded(statement, member);
+        })) {
+      edits.push_back({member.bounds_span, ""});
+    }
+  }
+  if (!edits.empty()) shim.replace(index, {edited(statement, whole_span(statement), edits)});
 }
 
 /// As in `sizeof(ncclUniqueId)`.
@@ -143,7 +177,9 @@ void mend_spellings(Shim& shim, int index) {
   const syntax::Statement& statement = shim.unit.statements[index];
   const std::vector<syntax::Token>& tokens = statement.tokens;
   if (statement.kind == syntax::StatementKind::Declaration) hoist_type_parameters(shim, index);
+  if (statement.kind == syntax::StatementKind::Common) drop_repeated_bounds(shim, index);
   untype_subroutine(shim, index);
+  call_profiler(shim, index);
   if (!shim.replaced(index) && ends_in_bare_function(shim, index)) shim.replace(index, {statement.text + "()"});
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i].kind == syntax::TokenKind::Boz && !takes_bits(statement, i)) {

@@ -11,8 +11,8 @@ std::string module_name(const sema::Scope& module);
 void mend_unit_name(Shim& shim, sema::Scope& unit);
 
 /// `int_ptr_kind()`, `sizeof` of a type, `name=` in OPEN, a function called without parentheses, BOZ constants used as
-/// plain integers, a type given to a subroutine, and type parameters declared after components. Call after any other
-/// change to the statement.
+/// plain integers, a type given to a subroutine, the profiler's functions in a CALL, bounds repeated in COMMON, and
+/// type parameters declared after components. Call after any other change to the statement.
 void mend_spellings(Shim& shim, int index);
 
 }  // namespace cuf2cu::host

@@ -187,6 +187,19 @@ std::size_t Words::after_prefix(std::size_t i) const {
   return is_procedure_prefix((*this)[i]) ? after_group(i + 1) : i;
 }
 
+bool drop_stray_comma(Statement& declaration) {
+  const Words words(declaration);
+  const std::size_t comma = words.after_type(0);
+  if (words[comma] != "," || !words.is_name(comma + 1)) return false;
+  for (std::size_t i = comma; i < words.size(); ++i) {
+    if (words[i] == "::" || (words.is_name(i) && words.is_name(words.after_group(i + 1)))) return false;
+  }
+  const std::size_t at = declaration.tokens[comma].span.begin;
+  declaration.text[at] = declaration.folded[at] = ' ';
+  declaration.tokens.erase(declaration.tokens.begin() + static_cast<std::ptrdiff_t>(comma));
+  return true;
+}
+
 Classified classify(const Statement& statement, std::size_t first) {
   const Words words(statement);
   if (!words.is_name(first)) return {K::Other, first};

@@ -23,6 +23,8 @@ class Words {
 
   /// The index after the bracketed group that opens at `i`; `i` if none does.
   [[nodiscard]] std::size_t after_group(std::size_t i) const;
+  /// Where the action of a one-line IF starts; 0 in any other statement.
+  [[nodiscard]] std::size_t action() const { return (*this)[0] == "if" ? after_group(1) : 0; }
   /// The index after the name of a type at `i`: one word, or two as in `double precision`.
   [[nodiscard]] std::size_t after_type_name(std::size_t i) const;
   /// The index after the name of a type at `i` and its parameters.
@@ -41,6 +43,9 @@ struct Classified {
 
 /// Classifies the tokens from `first` on, which follow any construct name.
 Classified classify(const Statement& statement, std::size_t first);
+
+/// Drops the comma of a declaration such as `integer, n`, which NVIDIA's compiler allows. Tells if there was one.
+bool drop_stray_comma(Statement& declaration);
 
 // These take words in lower case and without blanks.
 bool is_intrinsic_type(std::string_view word);

@@ -267,6 +267,7 @@ class Prescanner {
       statement.tokens.push_back({TokenKind::Name, keyword, statement.where});
     } else if (tokenize(statement, origin, begin, kMaxTokens - tokens_, diagnostics_)) {
       statement.kind = kind_of(statement);
+      if (statement.kind == StatementKind::Declaration && drop_stray_comma(statement)) as_written_ = false;
     }
     tokens_ += statement.tokens.size();
     if (tokens_ > kMaxTokens) reader_.refuse_size(statement.where, kMaxTokens, "tokens");

@@ -69,8 +69,13 @@ void StatementReader::directive(const syntax::Directive& syntax, Block& block) {
     ++index_;
     return directed_loop(std::move(clauses), block);
   }
-  const bool passive = syntax.name == "cache" || syntax.name == "end loop" || syntax.name == "end atomic" ||
-                       syntax.name == "routine" || syntax.name == "declare";
+  // NVIDIA's compiler lets device code say that its data is present.
+  const bool only_present = std::all_of(syntax.clauses.begin(), syntax.clauses.end(), [](const syntax::Attribute& c) {
+    return c.name == "present" || c.name == "deviceptr";
+  });
+  const bool passive = (syntax.name == "data" && only_present) || syntax.name == "end data" || syntax.name == "cache" ||
+                       syntax.name == "end loop" || syntax.name == "end atomic" || syntax.name == "routine" ||
+                       syntax.name == "declare";
   if (!passive) program_.diagnostics.report(msg::kMisplacedDirective, where, syntax.name, "in device code");
   ++index_;
 }

@@ -266,7 +266,9 @@ const Expr& Analyser::binary(const syntax::Expr& syntax) {
   if (!unknown(left) && !unknown(right)) {
     fail(msg::kNoSuchOperation, syntax.where, op, spelling(left.type) + " and " + spelling(right.type));
   }
-  return opaque(syntax.where, {&left, &right});
+  Expr& result = opaque(syntax.where, {&left, &right});
+  if (op == "==" || op == "/=") result.name_span = {left.span.end, right.span.begin};
+  return result;
 }
 
 const Expr& Analyser::operation(const std::string& op, const Expr& left, const Expr& right, Location where) {

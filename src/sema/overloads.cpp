@@ -75,8 +75,10 @@ int space_distance(const Analyser& analyser, const Procedure& procedure, const S
   // OpenACC code aims a plain pointer at what acc_malloc gave, and lends it to a library as a work buffer.
   const bool aimed = root != nullptr && (root->pointer || root->cray_pointer != nullptr);
   if (aimed && dummy.ignores('t') && analyser.program().modules.count("intrinsic openacc") != 0) return 3;
-  // Under -gpu=managed, what arrives as a dummy or a pointer may well be managed.
-  return analyser.dialect().managed && root != nullptr && (root->dummy || root->pointer) ? 2 : kNoMatch;
+  // What arrives as a dummy or a pointer may well be managed: under -gpu=managed, and where NVIDIA's compiler sees no
+  // interface.
+  const bool unchecked = wants_managed && !procedure.interface_only && procedure.scope->parent->is(Scope::Kind::File);
+  return (analyser.dialect().managed || unchecked) && root != nullptr && (root->dummy || root->pointer) ? 2 : kNoMatch;
 }
 
 std::optional<std::vector<const Expr*>> actuals_of(const Candidate& candidate, std::string& problem) {
@@ -119,8 +121,7 @@ std::optional<std::vector<int>> score(Analyser& analyser, const Candidate& candi
 
 /// gfortran checks nothing about a dummy with `ignore_tkr`.
 bool escapes_gfortran(const Procedure& procedure) {
-  return procedure.interface_only && std::any_of(procedure.dummies.begin(), procedure.dummies.end(),
-                                                 [](const Symbol* dummy) { return !dummy->ignored.empty(); });
+  return procedure.interface_only && procedure.has_dummy([](const Symbol& dummy) { return !dummy.ignored.empty(); });
 }
 
 class CallChecker {

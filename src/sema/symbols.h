@@ -2,6 +2,7 @@
 // bounds and value when they are first needed, so host declarations that nothing here needs are never judged.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
@@ -157,6 +158,10 @@ struct Procedure {
 
   [[nodiscard]] bool has_device_side() const { return side != Side::Host; }
   [[nodiscard]] bool has_host_side() const { return side == Side::Host || side == Side::HostAndDevice; }
+  template <class Test>
+  [[nodiscard]] bool has_dummy(Test test) const {
+    return std::any_of(dummies.begin(), dummies.end(), [&](const Symbol* dummy) { return test(*dummy); });
+  }
 };
 
 struct Scope {
@@ -234,6 +239,7 @@ struct Dialect {
   bool openacc = false;
   bool stdpar = false;  ///< `do concurrent` runs on the GPU.
   bool saves_locals = false;
+  bool deep_copies = false;
 };
 
 /// One source file or summary.

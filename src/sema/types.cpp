@@ -8,6 +8,10 @@
 
 namespace cuf2cu::sema {
 
+bool is_built_in(const Type& type, std::string_view name) {
+  return type.derived != nullptr && type.derived->name == name && type.derived->scope->parent->built_in;
+}
+
 Type common_type(const Type& a, const Type& b) {
   if (!a.numeric() || !b.numeric()) return {};
   if (a.is(Category::Integer) != b.is(Category::Integer)) return a.is(Category::Integer) ? b : a;

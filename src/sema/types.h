@@ -43,6 +43,8 @@ inline Type derived_type(DerivedType* definition) { return {Category::Derived, f
 Type common_type(const Type& a, const Type& b);
 /// Bytes in one value of an intrinsic type, or `kUnknown`.
 std::int64_t size_in_bytes(const Type& type);
+/// Whether it is the type of this name from `cudafor`, `iso_c_binding` or another module that cuf2cu supplies.
+bool is_built_in(const Type& type, std::string_view name);
 /// As in a declaration: `real(8)`, `type(point)`.
 std::string spelling(const Type& type);
 

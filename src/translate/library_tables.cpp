@@ -84,6 +84,7 @@ struct Parameter {
   /// What the wrapper of `routine` gives the library.
   [[nodiscard]] std::string argument(const std::string& routine) const {
     if (is_narrowed()) return fmt::format("narrowed({0}, \"{0}\", \"{1}\")", name, routine);
+    if (passing == Passing::Value && type == "stream") return fmt::format("stream_of({})", name);
     if (passing == Passing::Host && type == "Z") return fmt::format("AlignedScalar({})", name);
     if (passing == Passing::Host && !type_in.empty()) return fmt::format("AlignedScalar({}, *{})", name, type_in);
     return is_read_by_wrapper() ? "*" + name : name;

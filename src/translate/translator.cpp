@@ -141,7 +141,8 @@ struct Translator::State {
                       options.managed,
                       options.prescan.openacc,
                       options.stdpar,
-                      options.saves_locals};
+                      options.saves_locals,
+                      options.deep_copies};
       unit.statements = std::move(prescanned.statements);
       sema::build_scopes(program, unit);
       if (diagnostics.any()) return;

@@ -20,6 +20,7 @@ struct TranslationOptions {
   std::vector<std::string> module_folders;  ///< Searched in order for summaries.
   std::string library_folder;               ///< Holds the tables of the library modules.
   bool managed = false;                     ///< Plain allocatables are managed.
+  bool deep_copies = false;                 ///< Data clauses follow allocatable and pointer components.
   bool saves_locals = false;                ///< gfortran is told to save those of host procedures.
   bool stdpar = false;                      ///< `do concurrent` runs on the GPU.
   bool check_bounds = false;                ///< Device code checks subscripts.

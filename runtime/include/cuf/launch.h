@@ -219,6 +219,9 @@ cudaStream_t default_stream(const View& view);
 void* allocate_scratch(size_t bytes, cudaStream_t stream, Site site);
 void free_scratch(void* address, cudaStream_t stream);
 
+/// The stream that a Fortran integer stands for.
+cudaStream_t numbered_stream(index_t number);
+
 /// Prints `site: error: ...` on stderr, flushes the program's output and exits with status 1.
 [[noreturn]] void stop(Site site, const char* format, ...) __attribute__((format(printf, 2, 3)));
 /// Stops the program, with the cause and the cure, unless `status` is success.
