@@ -4,7 +4,7 @@
 #include "device/identifiers.h"
 #include "device/kernels.h"
 #include "sema/effects.h"
-#include "sema/implicit_kernels.h"
+#include "sema/implied_interfaces.h"
 #include "sema/link_names.h"
 #include "sema/resolve.h"
 

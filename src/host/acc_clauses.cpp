@@ -25,6 +25,11 @@ bool moves_data(const syntax::Directive& directive, const std::string& clause) {
 
 }  // namespace
 
+bool follows_allocation(const sema::Symbol& variable) {
+  return variable.declared != sema::Declared::No && variable.indirect() && !variable.dummy &&
+         !variable.scope->is_module();
+}
+
 std::string ClauseWriter::argument(std::string_view clause) {
   const syntax::Attribute* found = directive_.find(clause);
   return found == nullptr || found->arguments.empty() ? "" : value(found->arguments.front());
@@ -106,10 +111,12 @@ Lines ClauseWriter::data_clause(const std::string& name, const Expr& item) {
     program.diagnostics.report(msg::kExpected, item.where, "a pointer or an allocatable");
   std::string view = view_of(item);
   if (item.is(Expr::Kind::Variable) && item.symbol->form == sema::ArrayForm::AssumedSize) {
-    if (!syntax::is_one_of(name, {"present", "deviceptr", "no_create"}))
+    if (syntax::is_one_of(directive_.name, {"enter data", "exit data", "update"}))
       program.diagnostics.report(msg::kExpected, item.where, "a section, since the size of this array is not known");
-    view = fmt::format("cuf_acc_open_ended({})", view);
+    // It cannot be copied, and need not be if it is there.
+    return clause(name == "no_create" ? name : "present", item, fmt::format("cuf_acc_open_ended({})", view));
   }
+  if (directive_.name == "declare" && item.is(Expr::Kind::Variable) && follows_allocation(*item.symbol)) return {};
   std::string attachment;
   if (is_pointer && whole.is(Expr::Kind::Component) && directive_.name != "update") {
     // An inherited component is reached through parts that the text does not name.

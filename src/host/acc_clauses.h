@@ -45,4 +45,7 @@ class ClauseWriter : public Rewriter {
   const syntax::Directive& directive_;
 };
 
+/// A local allocatable or pointer in `declare`, which gets its copy when it is allocated.
+bool follows_allocation(const sema::Symbol& variable);
+
 }  // namespace cuf2cu::host

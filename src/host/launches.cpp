@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "host/rewriter.h"
-#include "sema/implicit_kernels.h"
+#include "sema/implied_interfaces.h"
 #include "sema/intrinsics.h"
 #include "sema/link_names.h"
 #include "sema/messages.h"

@@ -7,6 +7,7 @@
 #include "host/storage.h"
 #include "parse/acc_directives.h"
 #include "parse/characters.h"
+#include "parse/classify.h"
 #include "sema/declarations.h"
 #include "sema/intrinsics.h"
 #include "sema/messages.h"
@@ -59,6 +60,18 @@ sema::Region read_region(Shim& shim, int index, const syntax::Directive& directi
                         .integer_scalar(gangs->arguments.front());
   }
   return region;
+}
+
+/// Whether a `where` or `forall` construct is open, in which only assignments may stand.
+bool in_masked_construct(const sema::Unit& unit, int index) {
+  using K = syntax::StatementKind;
+  for (int depth = 0; --index >= 0;) {
+    const K kind = unit.statements[index].kind;
+    depth += kind == K::EndWhere || kind == K::EndForall ? 1 : kind == K::WhereBlock || kind == K::ForallBlock ? -1 : 0;
+    if (depth < 0) return true;
+    if (depth == 0 && !(kind == K::Assignment || (kind >= K::Where && kind <= K::EndForall))) break;
+  }
+  return false;
 }
 
 /// Programs leave a pointer undefined where a test in the region keeps it from being used. It must not be looked up.
@@ -115,6 +128,7 @@ int OpenAccRewriter::rewrite(int index) {
   leave_data_regions(index);
   if (index <= region_end_ || closings_.count(index) != 0) return is_directive ? index : index - 1;
   if (!is_directive) {
+    if (unit.dialect.openacc) follow_allocations(index);
     if (!sema::is_offloaded_loop(shim_.program, unit, index)) return index - 1;
     const int last = sema::end_of_construct(unit, index);
     return compute(index, {"do concurrent", {}, {}}, {index, last, last});
@@ -278,6 +292,31 @@ void OpenAccRewriter::declare(int index, const syntax::Directive& directive) {
   append(lines, writer.clauses());
   lines.emplace_back("call cuf_acc_start()");
   enclose_scope(scope, lines);
+}
+
+// The copy ends as one from `enter data` does, when its array is deallocated.
+void OpenAccRewriter::follow_allocations(int index) {
+  const syntax::Statement& statement = shim_.unit.statements[index];
+  sema::Scope& scope = *shim_.unit.scopes[index];
+  const syntax::Words words(statement);
+  const std::size_t action = words.action();
+  const bool allocates = words[action] == "allocate";
+  const bool assigns = words[action + 1] == "=";
+  if (scope.in_device_code() || (!allocates && !assigns && words[action] != "call")) return;
+  std::set<const sema::Symbol*> seen;
+  for_each_named_symbol(shim_.program, scope, statement, [&](const std::string& name, sema::Symbol& symbol) {
+    if (!follows_allocation(symbol) || (symbol.pointer && !allocates) || (assigns && name != words[action]) ||
+        !seen.insert(&symbol).second || in_masked_construct(shim_.unit, index))
+      return;
+    sema::resolve(shim_.program, symbol);
+    Context context(shim_, scope, statement.where);
+    const Lines entering{fmt::format("call cuf_acc_begin({})", context.site("declare")),
+                         fmt::format("call cuf_acc_clause('create', {}, {})",
+                                     context.view({name, symbol.type, symbol.rank()}), context.site(name)),
+                         "call cuf_acc_enter()"};
+    const std::string test = context.intrinsic(symbol.pointer ? "associated" : "allocated");
+    shim_.insert_after(index, only_if(fmt::format("{}({})", test, name), entering));
+  });
 }
 
 void OpenAccRewriter::enclose_scope(const sema::Scope& scope, const Lines& opening) {

@@ -25,6 +25,7 @@ class OpenAccRewriter {
   void data(int index, const syntax::Directive& directive);
   void host_data(int index, const syntax::Directive& directive);
   void declare(int index, const syntax::Directive& directive);
+  void follow_allocations(int index);
   void note_entered(int index);
   void end_locals(sema::Scope& scope);
   /// Opens a directive with these lines for as long as the scope runs.

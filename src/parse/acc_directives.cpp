@@ -149,6 +149,8 @@ DirectiveName directive_name(const Statement& statement) {
     const std::size_t tokens = spelling_of(Words(statement), row.name);
     if (tokens > longest.tokens) longest = {row.name, tokens};
   }
+  // NVIDIA's compiler takes `end parallel do` for `end parallel loop`.
+  if (longest.name.substr(0, 4) == "end " && Words(statement)[longest.tokens] == "do") ++longest.tokens;
   return longest;
 }
 

@@ -5,6 +5,7 @@
 #include "sema/effects.h"
 #include "sema/messages.h"
 #include "sema/parallel_loop.h"
+#include "sema/renaming.h"
 
 namespace cuf2cu::sema {
 namespace {
@@ -141,6 +142,8 @@ void StatementReader::directed_loop(LoopClauses clauses, Block& block) {
     program_.diagnostics.report(msg::kExpected, clauses.where, "a counted DO loop after this directive");
   } else if (mode_ == Mode::Loop) {
     loop_clauses_[block[first].id] = std::move(clauses);
+  } else {
+    privatise(program_, analyser().scope(), block[first], clauses.privates);
   }
 }
 

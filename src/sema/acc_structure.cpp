@@ -75,7 +75,10 @@ void apply_routine(Program& program, Scope& scope, const syntax::Directive& dire
   if (directive.arguments.empty() && scope.procedure == nullptr)
     program.diagnostics.report(msg::kExpected, where, "the name of a procedure in parentheses");
   std::vector<Procedure*> procedures{directive.arguments.empty() ? scope.procedure : nullptr};
-  for (const syntax::Expr& name : directive.arguments) procedures.push_back(own_procedure(scope, name.text));
+  for (const syntax::Expr& name : directive.arguments) {
+    procedures.push_back(own_procedure(scope, name.text));
+    scope.named_routines.insert(name.text);
+  }
   for (Procedure* procedure : procedures) {
     if (procedure != nullptr && procedure->side == Side::Host) procedure->side = Side::HostAndDevice;
   }
@@ -91,8 +94,6 @@ void apply_declare(Program& program, Scope& scope, const syntax::Attribute& clau
     if (scope.is_module() && (symbol == nullptr || !lasts)) {
       program.diagnostics.report(msg::kExpected, item.where,
                                  "a whole variable of this module, in create, copyin, device_resident or link");
-    } else if (symbol != nullptr && !scope.is_module() && symbol->indirect() && !symbol->dummy) {
-      program.diagnostics.report(msg::kUnsupported, item.where, "'declare' for a local allocatable or pointer");
     } else if (symbol != nullptr && !symbol->parameter && symbol->space == Space::Host) {
       symbol->declared = how;
     }

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "sema/analyser.h"
-#include "sema/implicit_kernels.h"
+#include "sema/implied_interfaces.h"
 #include "sema/intrinsics.h"
 #include "sema/messages.h"
 #include "sema/modules.h"
@@ -153,6 +153,14 @@ const Expr& Analyser::undeclared_call(const Callee& callee, const Arguments& arg
   if (callee.launch && on_host() && global == nullptr && (symbol == nullptr || (symbol->external && !symbol->dummy)) &&
       std::none_of(units.begin(), units.end(), defines_it)) {
     return make_call(*this, {&implied_kernel(program_, *scope_, name, arguments, where), arguments}, where, true);
+  }
+  if (!on_host() && !callee.launch && !is_opaque && (symbol == nullptr || !symbol->dummy)) {
+    const syntax::TypeSpec* rule = implicit_rule(*scope_, name);
+    std::optional<Type> result;
+    if (callee.function)
+      result = symbol != nullptr ? symbol->type : rule != nullptr ? resolve(program_, *scope_, *rule) : Type{};
+    if (Procedure* routine = implied_routine(program_, *scope_, name, arguments, result, where))
+      return make_call(*this, {routine, arguments}, where, false);
   }
   const syntax::Use* use = symbol == nullptr ? unknown_module(program_, *scope_, name) : nullptr;
   if (callee.launch || !on_host()) {

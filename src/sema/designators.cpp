@@ -104,6 +104,11 @@ bool Analyser::usable_on_device(Symbol& symbol, Location where) {
     program_.diagnostics.report(msg::kEndlessValue, symbol.where, symbol.name);
     return false;
   }
+  // An include file may bring a common block that device code does not use.
+  if (mode_ != Mode::Loop && own && symbol.storage_associated) {
+    fail(msg::kUnsupported, where, fmt::format("'common' or 'equivalence' in device code ('{}')", symbol.name));
+    return false;
+  }
   if (mode_ == Mode::Loop || own || symbol.parameter || is_seen_by_routines(symbol)) return true;
   program_.diagnostics.report(msg::kHostDataInDeviceCode, where, symbol.name)
       .note(msg::kNeedsDeviceAttribute, symbol.where, symbol.name);

@@ -32,7 +32,6 @@ bool has_unfolded_bound(const Symbol& symbol) {
 
 /// Why a variable of device code cannot be translated, or nothing.
 const char* unsupported_declaration(const Symbol& symbol, const Procedure* owner) {
-  if (symbol.storage_associated) return "'common' or 'equivalence'";
   if (symbol.form == ArrayForm::AssumedRank) return "an assumed-rank array";
   if (symbol.rank() > kMaxRank) return "a rank above 7";
   if (symbol.type.polymorphic && (!symbol.dummy || symbol.rank() > 0)) return "a polymorphic variable";
@@ -181,7 +180,7 @@ void check_declarations(Program& program, Scope& scope) {
     if (symbol.dummy && (symbol.external || !symbol.is(Symbol::Kind::Variable) || symbol.name == "*")) {
       program.diagnostics.report(msg::kUnsupported, symbol.where, "a procedure or a label as a dummy in device code");
     } else if (symbol.is(Symbol::Kind::Variable) && !symbol.external && !symbol.intrinsic &&
-               symbol.selector_syntax == nullptr) {
+               symbol.selector_syntax == nullptr && !symbol.storage_associated) {
       check_variable(program, symbol);
     }
   }
@@ -232,7 +231,7 @@ void check_host_declaration(Program& program, Symbol& symbol) {
                      : symbol.rank() > kMaxRank  ? "a rank above 7"
                      : symbol.type.polymorphic && device_only(symbol.space) && !symbol.dummy ? "'class'"
                      : owner != nullptr && &symbol == owner->result && !symbol.pointer && device_only(symbol.space)
-                         ? "a function result that is no pointer"
+                         ? "an array result that is no pointer"
                          : nullptr;
   if (form != nullptr) {
     program.diagnostics.report(msg::kUnsupported, symbol.where,

@@ -27,7 +27,8 @@ std::optional<Reducer> reducer_named(std::string_view name) {
       {"iand", Reducer::And},  {".and.", Reducer::And},     {"iall", Reducer::And},      {"all", Reducer::And},
       {"ior", Reducer::Or},    {".or.", Reducer::Or},       {"iany", Reducer::Or},       {"any", Reducer::Or},
       {"ieor", Reducer::Xor},  {".neqv.", Reducer::Xor},    {"iparity", Reducer::Xor},   {"parity", Reducer::Xor},
-      {".eqv.", Reducer::Eqv}, {"maxloc", Reducer::MaxLoc}, {"minloc", Reducer::MinLoc}, {"norm2", Reducer::Hypot}};
+      {".eqv.", Reducer::Eqv}, {"maxloc", Reducer::MaxLoc}, {"minloc", Reducer::MinLoc}, {"norm2", Reducer::Hypot},
+      {"-", Reducer::Sum}};
   const auto found = reducers.find(name);
   if (found == reducers.end()) return std::nullopt;
   return found->second;

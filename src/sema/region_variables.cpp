@@ -1,37 +1,9 @@
 #include <algorithm>
 
 #include "sema/region_loops.h"
+#include "sema/renaming.h"
 
 namespace cuf2cu::sema {
-namespace {
-
-const Expr& renamed(Program& program, const Expr& expr, const Symbol& from, Symbol& to) {
-  if (!contains(expr, [&](const Expr& part) { return part.symbol == &from; })) return expr;
-  Expr& result = program.copy(expr);
-  if (result.symbol == &from) result.symbol = &to;
-  for (const Expr*& item : result.items) item = &renamed(program, *item, from, to);
-  return result;
-}
-
-void rename(Program& program, std::map<int, LoopClauses>& loops, Block& block, const Symbol& from, Symbol& to) {
-  const auto change = [&](const Expr*& expr) { expr = &renamed(program, *expr, from, to); };
-  for (Stmt& statement : block) {
-    std::for_each(statement.exprs.begin(), statement.exprs.end(), change);
-    for (Symbol* symbol : statement.scope != nullptr ? statement.scope->ordered : std::vector<Symbol*>{}) {
-      if (symbol->selector != nullptr) change(symbol->selector);
-    }
-    if (const auto clauses = loops.find(statement.id); clauses != loops.end()) {
-      for (PrivateVariable& variable : clauses->second.privates) change(variable.variable);
-      for (NamedReduction& reduction : clauses->second.reductions) change(reduction.variable);
-    }
-    for (Branch& branch : statement.branches) {
-      std::for_each(branch.tests.begin(), branch.tests.end(), change);
-      rename(program, loops, branch.body, from, to);
-    }
-  }
-}
-
-}  // namespace
 
 RegionVariables::RegionVariables(Program& program, Region& region) : program_(program), region_(region) {
   rename_privates(region.body);

@@ -254,6 +254,12 @@ void resolve(Program& program, Symbol& symbol) {
   symbol.progress = Progress::Running;
   SymbolResolver(program, symbol).run();
   symbol.progress = Progress::Done;
+  // The scalar result of a host function reaches its caller as a value, wherever it is said to live.
+  const Procedure* owner = symbol.scope->procedure;
+  if (owner != nullptr && owner->result == &symbol && owner->side == Side::Host && symbol.space == Space::Device &&
+      symbol.rank() == 0 && !symbol.indirect()) {
+    symbol.space = Space::Host;
+  }
 }
 
 void resolve(Program& program, DerivedType& type) {

@@ -186,6 +186,7 @@ struct Scope {
   std::unordered_map<std::string, bool> is_public;
   bool saves_all = false;
   bool has_equivalence = false;
+  std::set<std::string> named_routines;  ///< By `!$acc routine(name)`.
   bool in_kernel_loop = false;
   /// A submodule's ancestor and parent, as summaries name them.
   std::string ancestor;
