@@ -269,13 +269,16 @@ const std::vector<Flag> kFlags = {
     {"-Wl,* -pthread -rdynamic -s -pie -no-pie -static-libgfortran -static-libgcc -fuse-ld=*", "Reaches the link.",
      for_linker},
 
-    {"-Kieee -Knoieee -Mlarge_arrays -traceback -notraceback -Minstrument -Minform= -Mneginfo= -Minline= -Mnoinline "
-     "-Mautoinline= -Mipa= -Mvect= -Mnovect -Munroll= -Mnounroll -Mconcur= -Mcache_align -Mlre= -Mprefetch= -Mframe "
-     "-Mnoframe -Mlist -Mchkfpstk -Mchkstk -Mnobounds -Mstandard -Mbackslash -Mstack_arrays -Mnostack_arrays -Mnosave "
-     "-Mnomain -Mnoflushz -Minit-msg -Minit-real=* -Minit-integer=* "
-     "-Mnodaz -Mfprelaxed= -Mnofprelaxed -Mallocatable=03 -Mallocatable=95 -tp_ -tp=* -c++libs -pgc++libs -fortranlibs "
-     "-pgf90libs -static-nvidia -Bstatic_pgi -noswitcherror -w -W* -pedantic -pipe -std=* -g0 -ffree-line-length-* "
-     "-fdefault-double-8",
+    {"-Bstatic_pgi -c++libs -fdefault-double-8 -ffree-line-length-* -fortranlibs -g0 -Kieee -Knoieee -Mallocatable=03 "
+     "-Mallocatable=95 -Manno -Mautoinline= -Mbackslash -Mcache_align -Mchkfpstk -Mchkstk -Mconcur= -Mdalign -Mdepchk "
+     "-Mdwarf* -Meh_frame -Mfpapprox= -Mfprelaxed= -Mframe -Minform= -Minit-integer=* -Minit-msg -Minit-real=* "
+     "-Minline= -Minstrument -Mipa= -Mlarge_arrays -Mlist -Mlre= -Mmovnt -Mneginfo= -Mnoautoinline -Mnobounds "
+     "-Mnodalign -Mnodaz -Mnodclchk -Mnodepchk -Mnodlines -Mnodwarf -Mnoflushz -Mnofpapprox -Mnofprelaxed -Mnoframe "
+     "-Mnoidiom -Mnoinline -Mnoipa -Mnolist -Mnolre -Mnomain -Mnontemporal -Mnopre -Mnoprefetch -Mnorecursive "
+     "-Mnorpath -Mnosave -Mnosmart -Mnostack_arrays -Mnostandard -Mnounroll -Mnoupcase -Mnovect -Mnozerotrip -Mpre "
+     "-Mprefetch= -Mprof= -Mscalarsse -Msmart -Msmartalloc= -Mstack_arrays -Mstandard -Mtraceback -Munroll= -Mvect= "
+     "-Mzerotrip -nonvmalloc -noswitcherror -notraceback -nvmalloc -pedantic -pgc++libs -pgf90libs -pipe -silent "
+     "-static-nvidia -std=* -tp=* -tp_ -traceback -w -W*",
      "Accepted, with no effect: a correct program's results stay the same.", no_effect},
     {"-i2 -Mnobackslash -fbackslash -Munixlogical -Mupcase -Mdlines -Mflushz "
      "-Mdaz -freal-* -finteger-* -fdefault-real-1* -fpack-derived -fshort-enums -ff2c -fd-lines-as-code",

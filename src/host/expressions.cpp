@@ -74,7 +74,11 @@ std::string Rewriter::address(const Expr& expr) {
 void Rewriter::edit_address(const Expr& expr, Edits& edits) {
   if (sema::is_pointer_result(expr)) return edit_call(expr, edits);
   if (sema::root_symbol(expr) == nullptr && !sema::device_only(sema::space_of(expr))) return edit_value(expr, edits);
-  if (expr.is(Kind::Variable)) return;
+  if (expr.is(Kind::Variable)) {
+    if (expr.symbol->lent && expr.symbol->selector->is(Kind::Component))
+      edits.push_back({expr.span, expr.symbol->name});
+    return;
+  }
   edit_address(expr.item(0), edits);
   for (std::size_t i = 1; i < expr.items.size(); ++i) edit_value(expr.item(i), edits);
 }

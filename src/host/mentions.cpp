@@ -76,6 +76,8 @@ bool StatementFilter::concerns_device(sema::Scope& scope, const syntax::Statemen
   bool found = statement.kind == StatementKind::Call || statement.kind == StatementKind::If
                    ? statement.text.find("<<<") != std::string::npos
                    : false;
+  for (const sema::Scope* around = &scope; around != &scope.routine(); around = around->parent)
+    found |= around->lends_components && statement.text.find('%') != std::string::npos;
   for_each_named_symbol(program_, scope, statement,
                         [&](const std::string&, Symbol& symbol) { found = found || concerns_device(symbol); });
   return found;

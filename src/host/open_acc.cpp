@@ -252,18 +252,20 @@ void OpenAccRewriter::host_data(int index, const syntax::Directive& directive) {
     if (symbol->selector == nullptr) continue;
     const Expr& outer = *symbol->selector;
     if (sema::on_device(sema::space_of(outer))) continue;
-    if (!outer.is(Expr::Kind::Variable) || !outer.type.known() || !outer.rank_known || outer.type.polymorphic ||
+    if (sema::whole_symbol(outer) == nullptr || !outer.type.known() || !outer.rank_known || outer.type.polymorphic ||
         outer.type.is(sema::Category::Character) || sema::has_default_values(shim_.program, outer.type)) {
       shim_.program.diagnostics.report(msg::kUnsupported, symbol->where,
                                        "'use_device' for a string, an object with default values or an unknown type");
       continue;
     }
     const Data data{symbol->name, outer.type, outer.rank()};
+    const std::string given = writer.address(outer);
     const std::string copy = fmt::format("cuf_device_{}", names.size() + 1);
     const bool open = outer.symbol->form == sema::ArrayForm::AssumedSize;
-    names.push_back(fmt::format("{} => cuf_acc_use_device({}, {}{})", copy,
-                                fmt::format(open ? "cuf_acc_open_ended({})" : "{}", writer.view(data, true)),
-                                writer.site(symbol->name), directive.find("if_present") != nullptr ? ", .true." : ""));
+    names.push_back(fmt::format(
+        "{} => cuf_acc_use_device({}, {}{})", copy,
+        fmt::format(open ? "cuf_acc_open_ended({})" : "{}", writer.view({given, outer.type, outer.rank()}, true)),
+        writer.site(given), directive.find("if_present") != nullptr ? ", .true." : ""));
     declarations.push_back(
         fmt::format("{}, allocatable, target :: {}{}", writer.type_text(data), data.text, deferred_shape(data.rank)));
     const std::string bounds = data.rank == 0 ? "" : "(" + bounds_of_view(copy, data.rank) + ")";

@@ -138,6 +138,20 @@ void mend_size_of_type(Shim& shim, int index, std::size_t position) {
   shim.substitute(index, statement.spelling(call), fmt::format("sizeof({})", specimen));
 }
 
+/// Within `host_data`, an allocatable hides an optional dummy, and is allocated if that is present.
+void mend_presence_of_loan(Shim& shim, int index, std::size_t position) {
+  const syntax::Statement& statement = shim.unit.statements[index];
+  const syntax::Words words(statement);
+  if (words[position + 1] != "(" || words[position + 3] != ")") return;
+  const std::string name(words[position + 2]);
+  sema::Symbol* symbol = sema::lookup(shim.program, *shim.unit.scopes[index], name);
+  if (symbol == nullptr || !symbol->lent || symbol->selector == nullptr ||
+      sema::on_device(sema::space_of(*symbol->selector)))
+    return;
+  const syntax::Span call{statement.tokens[position].span.begin, statement.tokens[position + 3].span.end};
+  shim.substitute(index, statement.spelling(call), fmt::format("allocated({})", name));
+}
+
 std::string boz_as_integer(Shim& shim, int index, std::string_view word) {
   const std::size_t quote = word.find_first_of("'\"");
   const char base = quote == 0 ? word.back() : word.front();
@@ -187,6 +201,8 @@ void mend_spellings(Shim& shim, int index) {
                       boz_as_integer(shim, index, statement.word(tokens[i])));
     } else if (statement.word(tokens[i]) == "sizeof") {
       mend_size_of_type(shim, index, i);
+    } else if (statement.word(tokens[i]) == "present") {
+      mend_presence_of_loan(shim, index, i);
     } else if (is_open_name(statement, i)) {
       shim.substitute(index, statement.spelling({tokens[i].span.begin, tokens[i + 1].span.end}), "file=");
     } else if (statement.word(tokens[i]) == "int_ptr_kind" && i + 2 < tokens.size() &&

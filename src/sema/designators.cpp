@@ -30,6 +30,20 @@ bool has_constant_bounds(const Symbol& symbol) {
                      [&](const Bounds& bounds) { return constant(bounds.lower) && constant(bounds.upper); });
 }
 
+/// The variable that stands for a component within `host_data`, if there is one.
+Symbol* loan_of(Program& program, const Scope& from, const Expr& component) {
+  for (const Scope* scope = &from; scope != nullptr; scope = scope->parent) {
+    for (std::size_t i = 0; scope->lends_components && i < scope->ordered.size(); ++i) {
+      Symbol& loan = *scope->ordered[i];
+      resolve(program, loan);
+      if (loan.lent && loan.selector != nullptr && !on_device(space_of(component)) &&
+          same_expression(*loan.selector, component))
+        return &loan;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 const Expr& Analyser::name(const syntax::Expr& syntax) {
@@ -146,7 +160,12 @@ const Expr& Analyser::component(const Expr& parent, const syntax::Expr& syntax) 
   const Expr* base = &parent;
   while (base->type.derived->scope != member->scope)
     base = &select_from(*base, *base->type.derived->components.front());
-  return select_from(*base, *member);
+  const Expr& selected = select_from(*base, *member);
+  Symbol* loan = on_host() ? loan_of(program_, *scope_, selected) : nullptr;
+  if (loan == nullptr) return selected;
+  Expr& lent = program_.copy(program_.variable(*loan, parent.where));
+  lent.span = syntax.span;
+  return lent;
 }
 
 const Expr& Analyser::apply(const syntax::Expr& syntax) {

@@ -254,12 +254,10 @@ class ScopeBuilder {
       for (std::size_t i = 0; clause.name == "use_device" && i < clause.arguments.size(); ++i) {
         const syntax::Expr& item = clause.arguments[i];
         const syntax::Expr& name = item.kind == syntax::Expr::Kind::Apply ? item.items.front() : item;
-        if (name.kind != syntax::Expr::Kind::Name) {
-          program_.diagnostics.report(msg::kUnsupported, item.where,
-                                      "'use_device' for a component with no associate name");
-          continue;
-        }
-        Symbol& symbol = program_.declare(scope, name.text, name.where);
+        const bool is_part = name.kind != syntax::Expr::Kind::Name;
+        scope.lends_components |= is_part;
+        Symbol& symbol = program_.declare(
+            scope, is_part ? fmt::format("cuf_lent_{}_{}", index_, scope.ordered.size()) : name.text, name.where);
         symbol.selector_syntax = &name;
         symbol.lent = true;
       }

@@ -188,6 +188,7 @@ struct Scope {
   bool has_equivalence = false;
   std::set<std::string> named_routines;  ///< By `!$acc routine(name)`.
   bool in_kernel_loop = false;
+  bool lends_components = false;  ///< A `host_data` construct, with variables that stand for components.
   /// A submodule's ancestor and parent, as summaries name them.
   std::string ancestor;
   std::string host_module;
