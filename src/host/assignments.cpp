@@ -81,6 +81,14 @@ Lines Rewriter::assignment(const syntax::Assignment& syntax, syntax::Span span) 
     return {fmt::format("call {}({}, {})", name, edited(statement_, target.span, edits),
                         edited(statement_, source.span, edits))};
   }
+  // NVIDIA's compiler assigns either kind of C address to the other.
+  if (target.rank() == 0 && !sema::on_device(sema::space_of(target))) {
+    const auto are = [&](const char* to, const char* from) {
+      return sema::is_built_in(target.type, to) && sema::is_built_in(source.type, from);
+    };
+    if (are("c_devptr", "c_ptr") || are("c_ptr", "c_devptr"))
+      return {fmt::format("{0} = {1}({2}, {0})", address(target), intrinsic("transfer"), value(source))};
+  }
   if (auto lines = assign(target, source, true)) return *lines;
   if (sema::unknown(target) && !target.items.empty())
     refuse_device_data(target.item(0), "assign to an unknown part of");

@@ -26,8 +26,16 @@ bool is_unchecked(const Symbol& symbol) {
          (symbol.form != sema::ArrayForm::AssumedShape || owner->binding_label);
 }
 
-/// NVIDIA's compiler ignores `value` on a name that is no dummy.
-bool has_stray_value(const Symbol& symbol) { return symbol.value && !sema::may_be_dummy(symbol); }
+/// NVIDIA's compiler ignores `value` and `intent` on a name that is no dummy.
+bool has_stray_attribute(const Symbol& symbol) {
+  return (symbol.value || symbol.intent != sema::Intent::None) && !sema::may_be_dummy(symbol);
+}
+
+/// As in `type(c_devptr) :: p = c_null_ptr`.
+bool starts_as_host_null(const syntax::Entity& entity, const Symbol* symbol) {
+  return entity.initial.text == "c_null_ptr" && symbol != nullptr && symbol->space == sema::Space::Host &&
+         symbol->type_syntax != nullptr && symbol->type_syntax->name == "c_devptr";
+}
 
 class SpecificationRewriter {
  public:
@@ -151,7 +159,7 @@ class SpecificationRewriter {
     }
     if (attribute.name == "attributes") return "value";
     if (symbol == nullptr) return std::string(statement_.spelling(attribute.span));
-    if (attribute.name == "value" && has_stray_value(*symbol)) return "";
+    if ((attribute.name == "value" || attribute.name == "intent") && has_stray_attribute(*symbol)) return "";
     if (attribute.name == "dimension" && !attribute.arguments.empty()) {
       return is_placed_here          ? "dimension" + deferred_shape(symbol->rank())
              : is_unchecked(*symbol) ? "dimension(*)"
@@ -167,6 +175,9 @@ class SpecificationRewriter {
   }
 
   std::string entity_text(const syntax::Entity& entity, const Symbol* symbol) {
+    if (starts_as_host_null(entity, symbol)) {
+      return edited(statement_, entity.span, {{entity.initial.span, symbol->type_syntax->name + "(c_null_ptr)"}});
+    }
     std::vector<const syntax::Expr*> expressions = pointers_to(entity.bounds);
     expressions.push_back(&entity.initial);
     if (symbol == nullptr || !(is_placed(*symbol) || is_unchecked(*symbol))) return part(entity.span, expressions);
@@ -185,9 +196,9 @@ class SpecificationRewriter {
            std::any_of(declaration.entities.begin(), declaration.entities.end(), [&](const syntax::Entity& entity) {
              const Symbol* symbol = scope_.find(entity.name.text);
              return symbol != nullptr &&
-                    (symbol->space != sema::Space::Host || !symbol->ignored.empty() || has_stray_value(*symbol) ||
-                     sema::is_implied_allocatable(*symbol) || shim_.declared_types.count(symbol) != 0 ||
-                     shim_.declared_intents.count(symbol) != 0);
+                    (symbol->space != sema::Space::Host || !symbol->ignored.empty() || has_stray_attribute(*symbol) ||
+                     starts_as_host_null(entity, symbol) || sema::is_implied_allocatable(*symbol) ||
+                     shim_.declared_types.count(symbol) != 0 || shim_.declared_intents.count(symbol) != 0);
            });
   }
 

@@ -53,7 +53,7 @@ class FileRewriter {
       executable(index);
     }
     mend_spellings(shim_, index);
-    defer_malformed_format(shim_, index);
+    mend_format(shim_, index);
     return index;
   }
 

@@ -39,7 +39,9 @@ bool compares_addresses(const Expr& expr) {
     return side->rank() == 0 && (sema::is_built_in(side->type, "c_ptr") || sema::is_built_in(side->type, "c_devptr"));
   };
   return expr.is(Kind::Opaque) && expr.text.empty() && expr.items.size() == 2 && !expr.name_span.empty() &&
-         std::all_of(expr.items.begin(), expr.items.end(), is_address);
+         std::any_of(expr.items.begin(), expr.items.end(), is_address) &&
+         std::all_of(expr.items.begin(), expr.items.end(),
+                     [&](const Expr* side) { return is_address(side) || sema::unknown(*side); });
 }
 
 }  // namespace

@@ -45,14 +45,36 @@ bool is_malformed(std::string_view literal) {
   return true;
 }
 
+/// Blanks each comma that follows another or an opening bracket.
+std::string without_spare_commas(std::string_view format) {
+  std::string text(format);
+  char quote = 0;
+  char previous = 0;
+  for (char& c : text) {
+    const bool opens_hollerith = (c == 'h' || c == 'H') && std::isdigit(static_cast<unsigned char>(previous)) != 0;
+    if (quote == 0 && opens_hollerith) break;
+    if (quote != 0 || c == '\'' || c == '"') quote = quote == 0 ? c : c == quote ? '\0' : quote;
+    if (quote == 0 && c == ',' && (previous == ',' || previous == '(')) c = ' ';
+    if (c != ' ') previous = c;
+  }
+  return text;
+}
+
 }  // namespace
 
-void defer_malformed_format(Shim& shim, int index) {
+void mend_format(Shim& shim, int index) {
   const syntax::Statement& statement = shim.unit.statements[index];
+  if (statement.kind == syntax::StatementKind::Format) {
+    if (std::string text = without_spare_commas(statement.text); text != statement.text) shim.replace(index, {text});
+    return;
+  }
   const syntax::Words words(statement);
   const std::size_t at = format_position(words);
   if (at == 0 || !words.is(at, syntax::TokenKind::String) || words[at + 1] == "//") return;
   const std::string_view literal = statement.spelling(statement.tokens[at].span);
+  const std::string_view inside = literal.substr(1, literal.size() - 2);
+  if (inside.find(literal.front()) == std::string_view::npos && without_spare_commas(inside) != inside)
+    shim.substitute(index, inside, without_spare_commas(inside));
   // Trailing blanks mean nothing in a format, and gfortran cannot count these.
   if (is_malformed(literal))
     shim.substitute(index, literal, fmt::format("{} // repeat(' ', command_argument_count())", literal));

@@ -6,7 +6,8 @@
 
 namespace cuf2cu::host {
 
-/// Leaves a plainly malformed format of the statement to be reported if it is used. Call after any other change.
-void defer_malformed_format(Shim& shim, int index);
+/// Drops spare commas from the format of the statement, and leaves a plainly malformed one to be reported if it is
+/// used. Call after any other change.
+void mend_format(Shim& shim, int index);
 
 }  // namespace cuf2cu::host

@@ -112,8 +112,10 @@ class InterfaceRewriter {
 }  // namespace
 
 bool is_split(sema::Program& program, Symbol& generic, Procedure& specific) {
-  if (!specific.has_host_side() || specific.has_device_side() || !sema::has_device_dummy(program, specific))
-    return false;
+  if (!specific.has_host_side() || specific.has_device_side()) return false;
+  // To gfortran, a dummy that ignores anything ignores everything.
+  if (generic.specifics.size() > 1 && sema::escapes_gfortran(specific)) return true;
+  if (!sema::has_device_dummy(program, specific)) return false;
   // Another module may extend a plain generic name. Operators and bindings are left alone unless they must be changed.
   if (generic.name.find('(') == std::string::npos && !generic.scope->is(sema::Scope::Kind::Type)) return true;
   return std::any_of(generic.specifics.begin(), generic.specifics.end(), [&](const std::string& name) {

@@ -121,7 +121,7 @@ const Expr& Analyser::named_call(const Callee& callee, const Arguments& argument
 const Expr& Analyser::undeclared_call(const Callee& callee, const Arguments& arguments, const Symbol* symbol) {
   const Location where = callee.syntax.where;
   const bool is_opaque = symbol != nullptr && symbol->is(Symbol::Kind::Opaque);
-  const std::string& name = is_opaque ? symbol->name : callee.syntax.text;
+  const std::string& name = is_opaque || (symbol != nullptr && symbol->intrinsic) ? symbol->name : callee.syntax.text;
   const bool foreign =
       is_opaque ? !symbol->scope->built_in
                 : symbol != nullptr && (symbol->external || symbol->dummy || symbol->is(Symbol::Kind::Procedure) ||

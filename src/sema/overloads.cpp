@@ -119,11 +119,6 @@ std::optional<std::vector<int>> score(Analyser& analyser, const Candidate& candi
   return ranking;
 }
 
-/// gfortran checks nothing about a dummy with `ignore_tkr`.
-bool escapes_gfortran(const Procedure& procedure) {
-  return procedure.interface_only && procedure.has_dummy([](const Symbol& dummy) { return !dummy.ignored.empty(); });
-}
-
 class CallChecker {
  public:
   CallChecker(Analyser& analyser, Procedure& procedure, Location where)
@@ -282,6 +277,10 @@ bool has_device_dummy(Program& program, Procedure& procedure) {
     if (dummy->allocatable && dummy->scope->unit->dialect.managed) resolve(program, *dummy);
     return on_device(dummy->space);
   });
+}
+
+bool escapes_gfortran(const Procedure& procedure) {
+  return procedure.interface_only && procedure.has_dummy([](const Symbol& dummy) { return !dummy.ignored.empty(); });
 }
 
 bool distinct_to_gfortran(Program& program, Procedure& a, Procedure& b) {

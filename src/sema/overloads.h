@@ -31,4 +31,7 @@ bool passes_device_copy(const Procedure& procedure, const Symbol& dummy, const E
 /// Whether gfortran, which sees no such attributes, could tell the two apart in one generic.
 bool distinct_to_gfortran(Program& program, Procedure& a, Procedure& b);
 
+/// gfortran checks nothing about a dummy with `ignore_tkr` in an interface.
+bool escapes_gfortran(const Procedure& procedure);
+
 }  // namespace cuf2cu::sema
