@@ -54,6 +54,7 @@ out/%.F90.o: fortran/%.F90 out/cuf_config.h
 out/cudafor.F90.o: out/cudafor_constants.inc host/properties.def
 
 out/openacc.F90.o: out/cudafor.F90.o
+out/openacc_c.F90.o: out/openacc.F90.o
 out/cuf2cu_acc.F90.o: out/openacc.F90.o out/cuf2cu_runtime.F90.o
 
 out/cudafor_constants.inc: host/constant_values.cc $(headers)

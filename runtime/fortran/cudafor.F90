@@ -109,8 +109,11 @@ module cudafor
   end interface
 
   ! Streams, events and graphs.
-  interface
+  interface cudaStreamCreate
     API(cudaStreamCreate, (stream)); OUT :: stream; end
+    procedure cudaStreamCreateWithFlags, cudaStreamCreateWithPriority
+  end interface
+  interface
     API(cudaStreamCreateWithFlags, (stream, flags)); OUT :: stream; IN :: flags; end
     API(cudaStreamCreateWithPriority, (stream, flags, priority)); OUT :: stream; IN :: flags, priority; end
     API(cudaStreamDestroy, (stream)); IN :: stream; end
