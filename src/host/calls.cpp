@@ -133,13 +133,13 @@ void Rewriter::edit_argument(const Expr& call, std::size_t index, Edits& edits) 
   }
   if (loses_copy || (is_too_short(dummy, actual) && wrapping_ != nullptr))
     return edits.push_back({actual.span, packed(actual, nullptr, dummy.intent != sema::Intent::In)});
-  if (!call.procedure->interface_only && dummy.ignores('r') && dummy.rank_known && dummy.rank() == 0 &&
+  if (!call.procedure->is_only_declared() && dummy.ignores('r') && dummy.rank_known && dummy.rank() == 0 &&
       actual.rank() > 0 && dummy.type.is(sema::Category::Any) &&
       (actual.is(Kind::Subscripted) || sema::whole_symbol(actual) != nullptr)) {
     return edits.push_back({actual.span, first_element(actual)});
   }
   const bool retyped =
-      !call.procedure->interface_only && sema::is_designator(actual) && actual.type.known() && dummy.type.known() &&
+      !call.procedure->is_only_declared() && sema::is_designator(actual) && actual.type.known() && dummy.type.known() &&
       ((!dummy.type.same(actual.type) && (dummy.ignores('t') || dummy.ignores('k')) && !dummy.type.polymorphic) ||
        (dummy.ignores('r') && dummy.rank() != actual.rank() &&
         (dummy.rank() == 0 || actual.rank() == 0 || call.symbol != nullptr)));

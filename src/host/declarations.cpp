@@ -21,7 +21,7 @@ using syntax::StatementKind;
 /// gfortran checks nothing about the argument of such a dummy. It must be in an interface, since it cannot be used.
 bool is_unchecked(const Symbol& symbol) {
   const sema::Procedure* owner = symbol.scope->procedure;
-  return owner != nullptr && owner->interface_only &&
+  return owner != nullptr && owner->is_only_declared() &&
          (symbol.ignores('t') || symbol.ignores('k') || symbol.ignores('r')) && !symbol.value && !symbol.indirect() &&
          (symbol.form != sema::ArrayForm::AssumedShape || owner->binding_label);
 }

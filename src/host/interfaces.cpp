@@ -71,7 +71,7 @@ bool wants_needless_interface(const sema::Procedure& procedure) {
 }
 
 void mend_interface(Shim& shim, sema::Procedure& procedure) {
-  if (procedure.interface_only && !procedure.separate) add_missing_import(shim, *procedure.scope);
+  if (procedure.is_only_declared()) add_missing_import(shim, *procedure.scope);
 }
 
 void make_types_interoperable(Shim& shim, const sema::Scope& scope) {

@@ -152,6 +152,27 @@ void mend_presence_of_loan(Shim& shim, int index, std::size_t position) {
   shim.substitute(index, statement.spelling(call), fmt::format("allocated({})", name));
 }
 
+/// As in `merge('yes', 'no', flag)`.
+void pad_merged_strings(Shim& shim, int index, std::size_t position) {
+  const syntax::Statement& statement = shim.unit.statements[index];
+  const syntax::Words words(statement);
+  const auto is_string = [&](std::size_t i) { return words.is(i, syntax::TokenKind::String) && words[i + 1] == ","; };
+  if (words[position + 1] != "(" || !is_string(position + 2) || !is_string(position + 4)) return;
+  if (sema::lookup(shim.program, *shim.unit.scopes[index], "merge") != nullptr) return;
+  const auto length = [](std::string_view literal) {
+    return literal.size() - 2 - (std::count(literal.begin(), literal.end(), literal.back()) - 2) / 2;
+  };
+  const std::size_t longest = std::max(length(words[position + 2]), length(words[position + 4]));
+  Edits edits;
+  for (const std::size_t i : {position + 2, position + 4}) {
+    const std::uint32_t quote = statement.tokens[i].span.end - 1;
+    edits.push_back({{quote, quote}, std::string(longest - length(words[i]), ' ')});
+  }
+  const syntax::Span both{statement.tokens[position].span.begin, statement.tokens[position + 4].span.end};
+  if (const std::string padded = edited(statement, both, edits); padded != statement.spelling(both))
+    shim.substitute(index, statement.spelling(both), padded);
+}
+
 std::string boz_as_integer(Shim& shim, int index, std::string_view word) {
   const std::size_t quote = word.find_first_of("'\"");
   const char base = quote == 0 ? word.back() : word.front();
@@ -203,6 +224,8 @@ void mend_spellings(Shim& shim, int index) {
       mend_size_of_type(shim, index, i);
     } else if (statement.word(tokens[i]) == "present") {
       mend_presence_of_loan(shim, index, i);
+    } else if (statement.word(tokens[i]) == "merge") {
+      pad_merged_strings(shim, index, i);
     } else if (is_open_name(statement, i)) {
       shim.substitute(index, statement.spelling({tokens[i].span.begin, tokens[i + 1].span.end}), "file=");
     } else if (statement.word(tokens[i]) == "int_ptr_kind" && i + 2 < tokens.size() &&

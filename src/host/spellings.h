@@ -10,9 +10,7 @@ std::string module_name(const sema::Scope& module);
 /// Renames a module or a main program where that is needed.
 void mend_unit_name(Shim& shim, sema::Scope& unit);
 
-/// `int_ptr_kind()`, `sizeof` of a type, `name=` in OPEN, a function called without parentheses, BOZ constants used as
-/// plain integers, a type given to a subroutine, the profiler's functions in a CALL, bounds repeated in COMMON, and
-/// type parameters declared after components. Call after any other change to the statement.
+/// Those within one statement; docs/host-code.md lists them. Call after any other change to the statement.
 void mend_spellings(Shim& shim, int index);
 
 }  // namespace cuf2cu::host

@@ -28,6 +28,22 @@ bool exists_in_shim(sema::Program& program, sema::Scope& module, const std::stri
   return specific != nullptr && specific->procedure != nullptr && specific->procedure->has_host_side();
 }
 
+/// NVIDIA's compiler lets a list name what the module does not have, if nothing uses it.
+bool is_idle_and_missing(sema::Program& program, sema::Scope& scope, sema::Scope& module,
+                         const syntax::Use::Item& item) {
+  const std::string& name = item.remote.text;
+  if (module.built_in || name.find('(') != std::string::npos || !sema::lookup_public(program, module, name).empty() ||
+      sema::unreadable_module(program, module) != nullptr) {
+    return false;
+  }
+  const auto first = scope.unit->statements.begin();
+  return std::none_of(first + scope.first, first + scope.last, [&](const syntax::Statement& statement) {
+    return statement.kind != syntax::StatementKind::Use &&
+           std::any_of(statement.tokens.begin(), statement.tokens.end(),
+                       [&](const syntax::Token& token) { return statement.word(token) == item.local.text; });
+  });
+}
+
 bool is_own_name(const sema::Scope& scope, const std::string& name) {
   return scope.procedure != nullptr && name == scope.name;
 }
@@ -68,7 +84,8 @@ void rewrite_use(Shim& shim, int index) {
   if (!module->exists_on_host) return shim.replace(index, {});
   std::vector<std::string> items;
   for (const auto& item : use.items) {
-    if (!is_own_name(scope, item.local.text) && exists_in_shim(shim.program, *module, item.remote.text))
+    if (!is_own_name(scope, item.local.text) && exists_in_shim(shim.program, *module, item.remote.text) &&
+        !is_idle_and_missing(shim.program, scope, *module, item))
       items.emplace_back(statement.spelling({item.local.span.begin, item.remote.span.end}));
   }
   const auto hidden = use.only ? std::set<std::string>{} : names_to_hide(shim.program, scope, use, *module);

@@ -302,6 +302,25 @@ std::string Macros::expand(std::string_view code, Location where) {
   return std::string(out.text());
 }
 
+std::size_t Macros::shrinkage(std::string_view line, Location where) {
+  std::size_t before = 0;
+  std::size_t after = 0;
+  for (std::size_t at = 0, end = 0; at < line.size() && line[at] != '!'; at = end) {
+    end = continues_name(line[at]) ? skip_name(line, at) : step_over(line, at);
+    const auto macro = table_.find(line.substr(at, end - at));
+    if (macro == table_.end()) continue;
+    if (macro->second.takes_arguments) {
+      if (peek(line, skip_blanks(line, end)) != '(') continue;
+      // With a blank after it, a list that is still open can be told from one that the line's last character closes.
+      end = skip_parentheses(std::string(line) + ' ', skip_blanks(line, end));
+      if (end > line.size()) break;
+    }
+    before += end - at;
+    after += expand(line.substr(at, end - at), where).size();
+  }
+  return before - std::min(before, after);
+}
+
 bool Macros::expand_line_shapers(std::string_view line, Location where, MappedText& out) {
   return any_shapes_line_ && expand_selected(MappedText(line, where), true, out);
 }

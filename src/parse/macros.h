@@ -25,6 +25,9 @@ class Macros {
   bool expand(const MappedText& code, MappedText& out);
   std::string expand(std::string_view code, Location where);
 
+  /// How much shorter the macros that start and end in `line` make it.
+  std::size_t shrinkage(std::string_view line, Location where);
+
   /// Expands only the macros that make a comment, a directive or a continuation, which have to be seen before lines
   /// are joined. Tells whether `line` held any.
   bool expand_line_shapers(std::string_view line, Location where, MappedText& out);

@@ -56,7 +56,10 @@ class Prescanner {
     const bool reshaped =
         reader_.expands_macros() && quote_ == '\0' && macros_.expand_line_shapers(line.text, line.where, shaped);
     if (reshaped) line.text = shaped.text();
-    const LineForm form = line_form(line.text, options_, continued_ && kind_ == LineKind::Compiler);
+    LineForm form = line_form(line.text, options_, continued_ && kind_ == LineKind::Compiler);
+    // Columns are counted after preprocessing.
+    if (form.kind != LineKind::Comment && form.end < line.text.size() && reader_.expands_macros() && quote_ == '\0')
+      form.end = std::min(line.text.size(), form.end + macros_.shrinkage(line.text.substr(form.begin), line.where));
     if (form.kind == LineKind::Comment) {
       hold_comment(line.text, form.begin);
     } else if (!join(line, form)) {

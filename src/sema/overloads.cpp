@@ -280,7 +280,8 @@ bool has_device_dummy(Program& program, Procedure& procedure) {
 }
 
 bool escapes_gfortran(const Procedure& procedure) {
-  return procedure.interface_only && procedure.has_dummy([](const Symbol& dummy) { return !dummy.ignored.empty(); });
+  return procedure.is_only_declared() &&
+         procedure.has_dummy([](const Symbol& dummy) { return !dummy.ignored.empty(); });
 }
 
 bool distinct_to_gfortran(Program& program, Procedure& a, Procedure& b) {

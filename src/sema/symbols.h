@@ -158,6 +158,8 @@ struct Procedure {
 
   [[nodiscard]] bool has_device_side() const { return side != Side::Host; }
   [[nodiscard]] bool has_host_side() const { return side == Side::Host || side == Side::HostAndDevice; }
+  /// gfortran sees no definition that it could compare the interface with.
+  [[nodiscard]] bool is_only_declared() const { return interface_only && !separate; }
   template <class Test>
   [[nodiscard]] bool has_dummy(Test test) const {
     return std::any_of(dummies.begin(), dummies.end(), [&](const Symbol* dummy) { return test(*dummy); });
