@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/mentions.h"
+#include "parse/characters.h"
 #include "sema/names.h"
 #include "sema/resolve.h"
 
@@ -66,8 +67,13 @@ bool wants_needless_interface(const sema::Procedure& procedure) {
     return dummy.value || dummy.indirect() || has_open_shape(dummy) ||
            (dummy.type_syntax != nullptr && dummy.type_syntax->base == "class");
   };
-  return procedure.scope->parent->is(sema::Scope::Kind::File) && !procedure.function && !procedure.binding_label &&
-         procedure.has_dummy(wants) && !procedure.has_dummy(needs);
+  // A CALL may ignore a result that comes back in a register.
+  const sema::Symbol* result = procedure.result;
+  const bool has_plain_result =
+      result != nullptr && result->bounds_syntax == nullptr && !result->indirect() &&
+      (result->type_syntax == nullptr || syntax::is_one_of(result->type_syntax->base, {"integer", "real", "logical"}));
+  return procedure.scope->parent->is(sema::Scope::Kind::File) && !procedure.binding_label &&
+         (procedure.function ? has_plain_result : procedure.has_dummy(wants)) && !procedure.has_dummy(needs);
 }
 
 void mend_interface(Shim& shim, sema::Procedure& procedure) {

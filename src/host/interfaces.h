@@ -13,7 +13,7 @@ void make_types_interoperable(Shim& shim, const sema::Scope& scope);
 
 /// Whether it is declared as `a(:)` or `a(..)`. This needs no analysis.
 bool has_open_shape(const sema::Symbol& symbol);
-/// Whether gfortran, which sees the whole file, would refuse a call of this external procedure that has no interface,
+/// Whether gfortran, which sees the whole file, would refuse a CALL of this external procedure that has no interface,
 /// though its arguments are passed in the plain way.
 bool wants_needless_interface(const sema::Procedure& procedure);
 

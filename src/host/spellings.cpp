@@ -73,7 +73,35 @@ void hoist_type_parameters(Shim& shim, int index) {
   shim.remove(index, index);
 }
 
-/// As in `real :: cpu_time` before `call cpu_time(t)`. The declaration is left with a name that nothing uses.
+/// The declaration is left with a name that nothing uses.
+void untype(Shim& shim, const syntax::Statement& declaration, const std::vector<std::string>& names) {
+  const int index = static_cast<int>(&declaration - shim.unit.statements.data());
+  if (names.empty() || syntax::Words(declaration)[0] == "procedure" || shim.replaced(index)) return;
+  Edits edits;
+  for (const std::string& name : names) {
+    const auto token = std::find_if(declaration.tokens.rbegin(), declaration.tokens.rend(),
+                                    [&](const syntax::Token& word) { return declaration.word(word) == name; });
+    edits.push_back({token->span, sema::generated_name("untyped", {name})});
+  }
+  shim.replace(index, {edited(declaration, whole_span(declaration), edits)});
+}
+
+/// As in `integer :: acc_get_num_devices` beside `use openacc`.
+void untype_library_functions(Shim& shim, int index) {
+  const syntax::Statement& statement = shim.unit.statements[index];
+  const auto* declaration =
+      shim.unit.nodes[index] ? std::get_if<syntax::Declaration>(&*shim.unit.nodes[index]) : nullptr;
+  if (declaration == nullptr || !declaration->attributes.empty()) return;
+  std::vector<std::string> names;
+  for (const syntax::Entity& entity : declaration->entities) {
+    if (entity.name.text.rfind("acc_get_", 0) != 0 || !entity.bounds.empty()) continue;
+    if (!sema::lookup_used(shim.program, *shim.unit.scopes[index], entity.name.text).empty())
+      names.push_back(entity.name.text);
+  }
+  untype(shim, statement, names);
+}
+
+/// As in `real :: cpu_time` before `call cpu_time(t)`.
 void untype_subroutine(Shim& shim, int index) {
   const syntax::Words call(shim.unit.statements[index]);
   const std::size_t at = call.action();
@@ -81,13 +109,7 @@ void untype_subroutine(Shim& shim, int index) {
   const std::string name(call[at + 1]);
   const sema::Symbol* symbol = shim.unit.scopes[index]->routine().find(name);
   if (symbol == nullptr || symbol->type_statement == nullptr || symbol->dummy || symbol->pointer) return;
-  const syntax::Statement& declaration = *symbol->type_statement;
-  const int declared_at = static_cast<int>(&declaration - shim.unit.statements.data());
-  const auto token = std::find_if(declaration.tokens.rbegin(), declaration.tokens.rend(),
-                                  [&](const syntax::Token& word) { return declaration.word(word) == name; });
-  if (syntax::Words(declaration)[0] == "procedure" || shim.replaced(declared_at)) return;
-  shim.replace(declared_at, {edited(declaration, whole_span(declaration),
-                                    {{token->span, sema::generated_name("untyped", {name})}})});
+  untype(shim, *symbol->type_statement, {name});
 }
 
 /// NVIDIA's module has these as subroutines, and programs use them both ways.
@@ -211,7 +233,10 @@ void mend_unit_name(Shim& shim, sema::Scope& unit) {
 void mend_spellings(Shim& shim, int index) {
   const syntax::Statement& statement = shim.unit.statements[index];
   const std::vector<syntax::Token>& tokens = statement.tokens;
-  if (statement.kind == syntax::StatementKind::Declaration) hoist_type_parameters(shim, index);
+  if (statement.kind == syntax::StatementKind::Declaration) {
+    hoist_type_parameters(shim, index);
+    untype_library_functions(shim, index);
+  }
   if (statement.kind == syntax::StatementKind::Common) drop_repeated_bounds(shim, index);
   untype_subroutine(shim, index);
   call_profiler(shim, index);

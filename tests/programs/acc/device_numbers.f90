@@ -3,6 +3,7 @@
 program device_numbers
   use openacc
   implicit none
+  integer :: acc_get_device_num
   integer :: a(4), i, count
   count = acc_get_num_devices(acc_device_nvidia)
   a = 1
