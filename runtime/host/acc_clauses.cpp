@@ -120,6 +120,10 @@ void Clauses::leave(Table& table, bool dynamic, bool finalize) {
     for_each_pointer(table, clause,
                      [&](Copy& parent, char* const* pointer) { parent.detach(pointer, finalize, clause.site); });
     int& count = dynamic ? clause.copy->dynamic : clause.copy->structured;
+    // A copyout that matches no entry is idle by the specification, but programs for NVIDIA's compiler count on its
+    // data.
+    const bool is_unmatched = dynamic && clause.copy->dynamic == 0 && clause.copy->structured > 0;
+    if (is_unmatched && (clause.actions & kCopiesOut) != 0) clause.copy->copy_out(clause.data, clause.site);
     if (counts(clause)) count = finalize ? 0 : std::max(count - 1, 0);
   }
   std::vector<Copy*> ended;

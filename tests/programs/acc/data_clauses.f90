@@ -232,6 +232,11 @@ contains
     call check('an optional array', all(a == [2, 2, 2, 4, 4, 1]))
     call scale(a(1:6:2), .true.)
     call check('declare, with an early return', all(a == [6, 2, 6, 4, 12, 1]))
+    !$acc data copyin(a)
+    call scale(a, .true.)
+    !$acc exit data copyout(a)
+    !$acc end data
+    call check('a copyout that matches no entry', all(a == [18, 6, 18, 12, 36, 3]))
   end subroutine
 
   subroutine add(n, x, y)
