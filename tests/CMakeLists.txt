@@ -64,6 +64,8 @@ foreach(area IN LISTS areas)
   endforeach()
   if(cases AND NOT area STREQUAL "reject")
     add_python_test(gpu/${area} "" run_cases.py $<TARGET_FILE:cuf2cu> gpu ${cases})
+    # Some measure the GPU's free memory.
+    set_tests_properties(gpu/${area} PROPERTIES RUN_SERIAL TRUE)
   endif()
 endforeach()
 

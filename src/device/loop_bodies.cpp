@@ -60,13 +60,8 @@ void FunctionEmitter::spread_loop(const Stmt& loop) {
   const Code trips =
       define("const auto", call(fmt::format("cuf::trips<{}>", type), {first, scalar(*loop.exprs[2]), step}), "Trips");
   const std::string turn = fresh("Turn");
-  // A team may be all that a multiprocessor has to run, so the loads of a short body should overlap.
-  const sema::Block& statements = loop.branches.front().body;
-  const bool is_short =
-      statements.size() <= 2 && std::all_of(statements.begin(), statements.end(),
-                                            [](const Stmt& each) { return each.kind == Stmt::Kind::Assign; });
-  const auto body = out_->block("{2}for (auto {0} = decltype({1})(Team.rank()); {0} < {1}; {0} += Team.size())", turn,
-                                trips, is_short ? "CUF_UNROLL_BY(4) " : "");
+  const auto body =
+      out_->block("for (auto {0} = decltype({1})(Team.rank()); {0} < {1}; {0} += Team.size())", turn, trips);
   out_->line("{} = {}({} + {} * {});", place(*loop.exprs[0]).first(), type, first, turn, step);
   loop_iteration(loop);
 }

@@ -5,6 +5,7 @@
 #include "sema/device_rules.h"
 #include "sema/intrinsics.h"
 #include "sema/parallel_loop.h"
+#include "sema/region_loops.h"
 
 namespace cuf2cu::sema {
 namespace {
@@ -38,14 +39,14 @@ class ArrayOutliner {
         unfit_for_device(program_, expr.type)) {
       return nullptr;
     }
-    if (expr.rank() == 0) return scalar(expr);
+    // The kernel works out a scalar that the host has no text for, such as a complex constant, from its operands.
+    const auto can_reduce = [](const Expr& /*reduction*/) { return true; };
+    if (expr.rank() == 0 && !(builder_.loop.mapped && is_elementwise(expr) && !host_can_evaluate(expr, can_reduce)))
+      return scalar(expr);
     if (is_designator(expr)) return array(expr, levels);
     if (expr.is(Kind::Intrinsic) && !expr.intrinsic->has(kElemental)) return rearranged(expr, levels);
-    const bool elementwise =
-        expr.is(Kind::Convert) || expr.is(Kind::Parentheses) || expr.is(Kind::Unary) || expr.is(Kind::Binary) ||
-        expr.is(Kind::Intrinsic) ||
-        (expr.is(Kind::Call) && builder_.loop.mapped && expr.procedure->elemental && expr.procedure->pure);
-    if (!elementwise) return nullptr;
+    const bool calls = expr.is(Kind::Call) && builder_.loop.mapped && expr.procedure->elemental && expr.procedure->pure;
+    if (!is_elementwise(expr) && !calls) return nullptr;
     Expr& result = narrowed(expr, levels);
     for (const Expr*& item : result.items) {
       item = element(*item, levels);

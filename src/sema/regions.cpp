@@ -104,7 +104,7 @@ class Planner {
   /// Whether the host can find each array of an array expression before the region starts, and its section later.
   bool has_fixed_operands(const Expr& expr) {
     if (expr.absent() || (expr.rank() == 0 && is_constant(expr))) return true;
-    if (expr.rank() == 0) return evaluable(expr);
+    if (expr.rank() == 0) return evaluable(expr) || (is_elementwise(expr) && has_fixed_items(expr));
     if (!is_designator(expr)) return has_fixed_items(expr);
     for (const Expr* part = &expr; !part->is(Kind::Variable); part = part->items.front()) {
       const auto is_fixed = [&](const Expr* subscript) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sema/intrinsics.h"
 #include "sema/symbols.h"
 
 namespace cuf2cu::sema {
@@ -81,6 +82,11 @@ bool simply_contiguous(const Expr& expr) {
   if (symbol == nullptr) return true;
   if (symbol->selector != nullptr && !symbol->lent) return simply_contiguous(*symbol->selector);
   return symbol->contiguous || !(symbol->pointer || symbol->form == ArrayForm::AssumedShape);
+}
+
+bool is_elementwise(const Expr& expr) {
+  return expr.is(Expr::Kind::Convert) || expr.is(Expr::Kind::Parentheses) || expr.is(Expr::Kind::Unary) ||
+         expr.is(Expr::Kind::Binary) || (expr.is(Expr::Kind::Intrinsic) && expr.intrinsic->has(kElemental));
 }
 
 bool has_vector_subscript(const Expr& expr) {

@@ -92,6 +92,8 @@ Symbol* last_symbol(const Expr& expr);
 Space space_of(const Expr& expr);
 /// Contiguous, as far as its text and declarations show.
 bool simply_contiguous(const Expr& expr);
+/// An operation, a conversion or an elemental intrinsic.
+bool is_elementwise(const Expr& expr);
 bool has_vector_subscript(const Expr& expr);
 /// For a part of every element of an array, such as `a(1:n)%x`, that array; else null.
 const Expr* parent_array(const Expr& expr);

@@ -62,6 +62,16 @@ TEST_CASE("do concurrent gives each iteration its own work array, unless other c
   CHECK(cuf2cu::test::holds(verdict("print *, w"), "one thread runs this loop"));
 }
 
+TEST_CASE("complex constants do not keep an array assignment from being a kernel") {
+  for (const std::string value : {"(0d0, 1d0)", "zero", "z*(0, -1)*dble(w(1))"}) {
+    const std::string source =
+        "subroutine s(z, w)\ncomplex(8) :: z(:), w(:)\ncomplex(8), parameter :: zero = 0\n"
+        "!$acc kernels\nz = " +
+        value + "\n!$acc end kernels\nend\n";
+    CHECK(cuf2cu::test::holds(cuf2cu::test::translated(source, with_openacc()).info, "runs as one kernel"));
+  }
+}
+
 TEST_CASE("a team shares a deeper loop only if that is safe, and runs along memory") {
   const auto is_shared = [](const std::string& inner, const std::string& after = "a(i) = r") {
     return cuf2cu::test::holds(

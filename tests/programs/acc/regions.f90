@@ -231,6 +231,7 @@ contains
     end type
     real :: a(n), b(n, 2), norm
     type(point) :: p(n)
+    complex :: z(n)
     integer :: i
     a = [(i, i = 1, n)]
     p = point(1, 2)
@@ -241,9 +242,12 @@ contains
     where (a > 2) a = 0
     p(2:3)%x = a(1)*9
     norm = sqrt(sum(a**2) + 3)
+    z = (2, 1)
+    z = z*(0, -1)*dble(z(2))
     a(1:2) = matmul(reshape([0., 1., 1., 0.], [2, 2]), a(2:3))
     !$acc end kernels
     call check('array syntax', b(n, 1) == 1 .and. b(4, 2) == 8 .and. norm == 3 .and. all(a(1:4) == [2, 1, 2, 0]))
+    call check('complex constants', all(z == (2, -4)))
     call check('a component of each element', all(p(1:4)%x == [1, 9, 9, 1]))
   end subroutine
 
