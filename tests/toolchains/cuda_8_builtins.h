@@ -3,6 +3,7 @@
 #ifndef CUF2CU_TESTS_CUDA_8_BUILTINS_H
 #define CUF2CU_TESTS_CUDA_8_BUILTINS_H
 
+#define __CUDACC__
 #define __CUDACC_RTC__
 #define __CUDACC_VER_MAJOR__ 8
 #define __device__ __attribute__((device))

@@ -18,7 +18,7 @@ FLAGS = ["-std=c++11", "-w", f"-I{HERE}", f"-I{HERE.parents[1]}/runtime/include"
 def device_half(translation: str) -> str:
     """A `.cu` file without its launchers, which come last, and with kernels that outlive them."""
     text, *launchers = re.split(r"^static const cuf::Kernel ", translation, maxsplit=1, flags=re.M)
-    host_line = r'^(#include <cuf/implicit.h>|static const cuf::Mirror |extern "C" void cuf_data_).*'
+    host_line = r'^(#include <cuf/(implicit|declared).h>|static const cuf::(Mirror|Declared) |extern "C" void cuf_data_).*'
     text = re.sub(host_line, "", text, flags=re.M)
     return text.replace("static __global__", "__global__") + ("}\n" if launchers else "")
 
