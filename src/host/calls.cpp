@@ -145,7 +145,10 @@ void Rewriter::edit_argument(const Expr& call, std::size_t index, Edits& edits) 
         (dummy.rank() == 0 || actual.rank() == 0 || call.symbol != nullptr)));
   // A pure caller could not aim a pointer, and newer gfortran takes an element of a contiguous array.
   const bool may_be_pure = call.procedure->pure && !sema::on_device(sema::space_of(actual));
-  if (retyped || (!may_be_pure && starts_sequence_in_section(dummy, actual)))
+  const bool fits_by_sequence = call.symbol != nullptr && call.symbol->is(sema::Symbol::Kind::Generic) &&
+                                !dummy.ignores('r') && dummy.rank() > 0 && dummy.rank_known && actual.rank_known &&
+                                dummy.rank() != actual.rank() && sema::is_designator(actual);
+  if (retyped || fits_by_sequence || (!may_be_pure && starts_sequence_in_section(dummy, actual)))
     return edits.push_back({actual.span, packed(actual, &dummy, dummy.intent != sema::Intent::In)});
   if (actual.rank() > 0 && !sema::names_data(actual) && sema::on_device(dummy.space) && !dummy.ignores('d')) {
     const std::string name = temporary(type_text({"", actual.type}) + ", allocatable", actual.rank(), actual);

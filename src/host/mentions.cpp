@@ -108,6 +108,11 @@ bool StatementFilter::may_call_loosely(sema::Scope& scope, const syntax::Stateme
   bool names_described = false;
   for_each_named_symbol(program_, scope, statement, [&](const std::string&, Symbol& symbol) {
     names_described |= is_described(symbol);
+    bool complete = true;
+    if (symbol.is(Symbol::Kind::Generic)) {
+      for (const sema::Procedure* specific : sema::specifics_of(program_, symbol, complete))
+        found |= std::any_of(specific->dummies.begin(), specific->dummies.end(), is_sequence);
+    }
     if (found || symbol.procedure == nullptr) return;
     const std::vector<Symbol*>& dummies = symbol.procedure->dummies;
     takes_sequence |= std::any_of(dummies.begin(), dummies.end(), is_sequence);

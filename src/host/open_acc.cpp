@@ -23,6 +23,14 @@ Lines indented(Lines lines) {
   return lines;
 }
 
+/// The start of a BLOCK that opens a directive with these lines, and closes it however the block is left.
+Lines guarded_block(const Lines& opening) {
+  Lines lines{"block", "  type(cuf_acc_scope) :: cuf_scope"};
+  append(lines, indented(opening));
+  lines.emplace_back("  cuf_scope%open = .true.");
+  return lines;
+}
+
 bool can_run_on_host(sema::Program& program, const sema::Region& region) {
   // Before version 15, gfortran takes neither of these on a `do concurrent`.
   sema::Unit& unit = *region.scope->unit;
@@ -221,7 +229,6 @@ int OpenAccRewriter::compute(int index, const syntax::Directive& directive, cons
 void OpenAccRewriter::data(int index, const syntax::Directive& directive) {
   const std::optional<sema::Extent> extent = block_of(index);
   if (!extent) return;
-  sema::check_no_jump_leaves(shim_.program, shim_.unit, *extent);
   ClauseWriter writer(shim_, *shim_.unit.scopes[index], shim_.unit.statements[index], directive);
   VisibleClauses visible = visible_clauses();
   writer.add_to(visible);
@@ -233,8 +240,9 @@ void OpenAccRewriter::data(int index, const syntax::Directive& directive) {
   Lines lines{writer.begin()};
   append(lines, writer.guarded_clauses());
   lines.emplace_back("call cuf_acc_start()");
-  shim_.replace(index, lines);
-  shim_.replace(extent->closing, {"call cuf_acc_end()"});
+  const bool jumps = sema::may_jump_out(shim_.program, shim_.unit, *extent);
+  shim_.replace(index, jumps ? guarded_block(lines) : lines);
+  shim_.replace(extent->closing, {jumps ? "end block" : "call cuf_acc_end()"});
 }
 
 // Each variable is hidden by a device allocatable that borrows the memory of its copy.
@@ -322,9 +330,7 @@ void OpenAccRewriter::follow_allocations(int index) {
 }
 
 void OpenAccRewriter::enclose_scope(const sema::Scope& scope, const Lines& opening) {
-  shim_.insert_before(scope.body, {"block", "  type(cuf_acc_scope) :: cuf_scope"});
-  shim_.insert_before(scope.body, indented(opening));
-  shim_.insert_before(scope.body, {"  cuf_scope%open = .true."});
+  shim_.insert_before(scope.body, guarded_block(opening));
   shim_.insert_before(scope.contains < 0 ? scope.last : scope.contains, {"end block"});
 }
 

@@ -90,18 +90,22 @@ void drop_readonly(std::vector<Expr>& list) {
   }
 }
 
+bool has_operator(const Attribute& clause, const Statement& statement) {
+  return !clause.arguments.empty() && statement.text[clause.arguments.front().span.end - 1] == ':' &&
+         clause.arguments.front().kind == Expr::Kind::Name;
+}
+
 const char* fault_of(const Attribute& clause, const DirectiveRow& row, const Statement& statement) {
   const auto allows = [&](std::string_view list) { return is_listed(list, clause.name); };
   const std::size_t count = clause.arguments.size();
-  const bool has_operator = count > 0 && statement.text[clause.arguments.front().span.end - 1] == ':' &&
-                            clause.arguments.front().kind == Expr::Kind::Name;
   if (std::none_of(row.clauses.begin(), row.clauses.end(), allows))
     return "is no clause of this directive in OpenACC 2.7";
   if (allows(kBareClauses)) return count == 0 ? nullptr : "takes no arguments";
   if (count == 0 && !allows(kOptionalListClauses)) return "needs arguments in parentheses";
   if (count > 1 && (allows(kSingleValueClauses) || (clause.name == "self" && row.name != "update")))
     return "takes one argument";
-  if (clause.name == "reduction" && (!has_operator || count < 2)) return "needs an operator, a colon and variables";
+  if (clause.name == "reduction" && (!has_operator(clause, statement) || count < 2))
+    return "needs an operator, a colon and variables";
   if (clause.name == "default" && !is_one_of(clause.arguments.front().text, {"none", "present"}))
     return "takes 'none' or 'present'";
   const auto has_modifier = [](const Expr& item) {
@@ -161,6 +165,9 @@ bool settle_clauses(Directive& directive, const Statement& statement, Diagnostic
   if (!sound) diagnostics.report(msg::kBadAccClause, statement.where, directive.name, "takes no arguments");
   for (Attribute& clause : directive.clauses) {
     const std::string written = std::exchange(clause.name, present_day_name(clause.name));
+    // NVIDIA's compiler takes this too. Analysis finds the operator, and the clause brings the result back.
+    if (clause.name == "reduction" && !has_operator(clause, statement) && !compute_construct(directive.name).empty())
+      clause.name = "copy";
     if (clause.name == "copyin") drop_readonly(clause.arguments);
     if (const char* fault = fault_of(clause, row, statement)) {
       diagnostics.report(msg::kBadAccClause, clause.where, written, fault);

@@ -192,7 +192,7 @@ std::optional<Extent> extent_of_directive(Program& program, const Unit& unit, in
   return extent;
 }
 
-void check_no_jump_leaves(Program& program, Unit& unit, const Extent& extent) {
+bool may_jump_out(Program& program, Unit& unit, const Extent& extent) {
   std::set<int> labels;
   for (int i = extent.first; i <= extent.last; ++i) labels.insert(unit.statements[i].label);
   Nesting nesting;
@@ -215,8 +215,9 @@ void check_no_jump_leaves(Program& program, Unit& unit, const Extent& extent) {
                                         : opening->construct_name == named->name.text;
       });
     }
-    if (leaves) program.diagnostics.report(msg::kJumpOutOfConstruct, unit.statements[i].where);
+    if (leaves) return true;
   }
+  return false;
 }
 
 void apply_acc_declarations(Program& program, Unit& unit) {

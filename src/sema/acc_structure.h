@@ -21,8 +21,8 @@ struct Extent {
 };
 /// Reports a construct that has no end, or that overlaps another.
 std::optional<Extent> extent_of_directive(Program& program, const Unit& unit, int index);
-/// Reports each jump out of these statements.
-void check_no_jump_leaves(Program& program, Unit& unit, const Extent& extent);
+/// Whether a jump leaves these statements.
+bool may_jump_out(Program& program, Unit& unit, const Extent& extent);
 
 /// Applies `routine` and `declare`, and makes routines of this file's procedures that compute regions call.
 void apply_acc_declarations(Program& program, Unit& unit);

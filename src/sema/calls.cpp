@@ -193,6 +193,12 @@ const Expr& Analyser::generic_call(const Callee& callee, const std::vector<Symbo
       !find_intrinsics(name).empty() ||
       std::any_of(generics.begin(), generics.end(), [](const Symbol* s) { return s->derived != nullptr; });
   if (choice.misplaced && has_fallback) choice = {};
+  // Where no rank fits, NVIDIA's compiler passes arguments as it would to a procedure that is not generic.
+  if (choice.best == nullptr && complete && !has_fallback) {
+    for (Candidate& candidate : candidates) candidate.by_sequence = true;
+    choice = choose(*this, candidates, callee.function);
+    if (choice.ambiguous) choice = {};
+  }
   const bool special = std::any_of(candidates.begin(), candidates.end(), [&](const Candidate& candidate) {
     return candidate.procedure->has_device_side() || has_device_dummy(program_, *candidate.procedure);
   });

@@ -108,7 +108,7 @@ std::optional<std::vector<int>> score(Analyser& analyser, const Candidate& candi
     const Expr* actual = (*actuals)[i];
     if (actual == nullptr) continue;
     if (!type_fits(analyser.program(), dummy, actual->type)) return std::nullopt;
-    if (!procedure.elemental && !same_rank(dummy, *actual)) return std::nullopt;
+    if (!procedure.elemental && !(candidate.by_sequence ? rank_fits : same_rank)(dummy, *actual)) return std::nullopt;
     const int distance = analyser.on_host() ? space_distance(analyser, procedure, dummy, *actual) : 0;
     // A specific that wants its data elsewhere is chosen only if none fits, so that the error can say what is wrong.
     if (distance == kNoMatch) ++ranking[1];

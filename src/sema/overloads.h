@@ -10,6 +10,7 @@ struct Candidate {
   Procedure* procedure = nullptr;
   Arguments arguments;
   Symbol* named_by = nullptr;  ///< The generic, or the specific binding.
+  bool by_sequence = false;    ///< An array of any rank, or an element, may start an array dummy.
 };
 
 struct Choice {

@@ -72,7 +72,7 @@ TEST_CASE("what device code cannot hold is refused by name, on its line") {
   const std::vector<std::pair<std::string, std::string>> refusals = {
       {"real(16) :: wide", "real(16)"},
       {"character(n) :: text", "length"},
-      {"common /c/ x", "common"},
+      {"common /c/ x; a(1) = x", "common"},
       {"real, shared :: s(ibits(255, 0, 4))", "bounds of a shared array"},
       {"print '(f8.2)', a(1)", "print *"},
       {"call random_number(a)", "random_number"},

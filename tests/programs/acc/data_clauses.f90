@@ -237,6 +237,27 @@ contains
     !$acc exit data copyout(a)
     !$acc end data
     call check('a copyout that matches no entry', all(a == [18, 6, 18, 12, 36, 3]))
+    call leave_early(a)
+    call check('jumps out of data constructs', all(a == [90, 30, 90, 60, 180, 15]) .and. .not. acc_is_present(a))
+  end subroutine
+
+  subroutine leave_early(a)
+    integer :: a(6), round, top, i
+    !$acc data copy(a)
+    do round = 1, 3
+      !$acc data present(a)
+      if (round == 1) cycle
+      top = 0
+      !$acc parallel loop reduction(top)
+      do i = 1, 6
+        a(i) = 5*a(i)
+        top = max(top, a(i))
+      end do
+      if (top == 180) return
+      !$acc end data
+    end do
+    !$acc end data
+    error stop 'no return'
   end subroutine
 
   subroutine add(n, x, y)
