@@ -72,6 +72,19 @@ TEST_CASE("complex constants do not keep an array assignment from being a kernel
   }
 }
 
+TEST_CASE("a host function may give the bounds of a nest, but not those of a loop within its kernel") {
+  const auto errors = [](const std::string& bound) {
+    const std::string source =
+        "subroutine s(a, n)\ninterface\npure integer function last(n)\nintent(in) n\nend\nend interface\nreal :: a(n, "
+        "n)\n"
+        "!$acc parallel loop\ndo j = 1, last(n)\n!$acc loop\ndo i = 1, last(" +
+        bound + ")\na(i, j) = 0\nend do\nend do\nend\n";
+    return cuf2cu::test::translated(source, with_openacc()).errors;
+  };
+  CHECK(errors("n").empty());
+  CHECK(cuf2cu::test::holds(errors("j"), "host-call-in-device-code"));
+}
+
 TEST_CASE("a team shares a deeper loop only if that is safe, and runs along memory") {
   const auto is_shared = [](const std::string& inner, const std::string& after = "a(i) = r") {
     return cuf2cu::test::holds(
