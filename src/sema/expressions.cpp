@@ -121,6 +121,7 @@ int Analyser::literal_kind(const syntax::Expr& syntax, int fallback) {
 }
 
 const Expr& Analyser::literal(const syntax::Expr& syntax) {
+  const std::size_t errors = program_.diagnostics.errors().size();
   Expr& result = program_.new_expr(Kind::Literal, {}, syntax.where);
   std::string text = syntax.text;
   if (syntax.kind == SyntaxKind::String) {
@@ -148,7 +149,10 @@ const Expr& Analyser::literal(const syntax::Expr& syntax) {
     result.integer = static_cast<std::int64_t>(value);
     if (boz) result.text = kBoz;
   }
-  return result.type.known() || on_host() ? result : opaque(syntax.where);
+  if (result.type.known() || on_host()) return result;
+  return errors == program_.diagnostics.errors().size()
+             ? fail(msg::kExpected, syntax.where, "a named constant that is a kind after '_'")
+             : opaque(syntax.where);
 }
 
 const Expr& Analyser::complex_literal(const syntax::Expr& syntax) {

@@ -118,6 +118,11 @@ TEST_CASE("a named constant needs constant bounds") {
   check_diagnostics(kernel_with("a(1) = p(n) ! expect: unknown-declaration", "integer, parameter :: p(k) = [1, 2]"));
 }
 
+TEST_CASE("the kind of a literal is a constant") {
+  for (const std::string literal : {"0.5_n", "5_n", ".true._n"})
+    check_diagnostics(kernel_with("print *, " + literal + " ! expect: expected"));
+}
+
 TEST_CASE("an initial value is a constant") {
   check_diagnostics(kernel_with("integer :: b\ninteger :: c = b ! expect: bad-declaration\na(1) = c"));
   check_diagnostics(kernel_with("real :: b(3)\nreal :: c(3) = [(i*epsilon(b) + size(b), i = 1, 3)]\na(1) = c(n)"));
