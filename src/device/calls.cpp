@@ -68,10 +68,6 @@ void check_capability(sema::Program& program, const sema::Expr& call) {
 }  // namespace
 
 Value FunctionEmitter::procedure_call(const Expr& expr, bool copy_second) {
-  if (sema::is_host_query(expr)) {
-    program_.diagnostics.report(msg::kHostCallInDeviceCode, expr.where, expr.procedure->name);
-    return single(Code::number(0));
-  }
   sema::Procedure& callee = sema::definition_of(*expr.procedure);
   if (std::find(needs_.callees.begin(), needs_.callees.end(), &callee) == needs_.callees.end())
     needs_.callees.push_back(&callee);

@@ -125,8 +125,7 @@ class RegionWriter {
     if (const auto reduction = plan_.reductions.find(&expr); reduction != plan_.reductions.end()) {
       edits.push_back({expr.span, launch(reduction->second, statement, {}, sema::spelling(expr.type))});
     } else if (sema::is_designator(expr)) {
-      const bool plain =
-          expr.is(Expr::Kind::Variable) && (plan_.from_host.count(expr.symbol) != 0 || !expr.type.intrinsic());
+      const bool plain = expr.is(Expr::Kind::Variable) && plan_.from_host.count(expr.symbol) != 0;
       if (!plain) edits.push_back({expr.span, fmt::format("cuf_acc_value({})", spelled(expr, statement))});
     } else {
       const bool asks = expr.is(Expr::Kind::Intrinsic) && expr.intrinsic->has(sema::kInquiry);

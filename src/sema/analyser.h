@@ -48,9 +48,6 @@ class Analyser {
   Expr& opaque(Location where, std::vector<const Expr*> items = {});
 
   [[nodiscard]] bool on_host() const { return mode_ == Mode::Host; }
-  /// The bounds of a loop in a region may call the host's pure functions, since the host may be the one to need them.
-  void read_bounds() { in_bounds_ = mode_ == Mode::Loop; }
-  [[nodiscard]] bool in_bounds() const { return in_bounds_; }
   [[nodiscard]] Program& program() const { return program_; }
   [[nodiscard]] Scope& scope() const { return *scope_; }
   [[nodiscard]] const Dialect& dialect() const { return scope_->unit->dialect; }
@@ -103,7 +100,6 @@ class Analyser {
   Scope* scope_;
   Mode mode_;
   const syntax::Statement* statement_;
-  bool in_bounds_ = false;
   int statement_function_depth_ = 0;
   int expanded_nodes_ = 0;  ///< Made by writing out statement functions.
 };

@@ -208,9 +208,7 @@ std::ptrdiff_t Accesses::leading_uses(const Symbol& index) const {
 }
 
 bool Accesses::varies(const Expr& expr) const {
-  if ((expr.is(Kind::Call) && !is_host_query(expr)) ||
-      (expr.is(Kind::Intrinsic) && expr.intrinsic->has(kEffect | kCommunicates)))
-    return true;
+  if (expr.is(Kind::Call) || (expr.is(Kind::Intrinsic) && expr.intrinsic->has(kEffect | kCommunicates))) return true;
   const bool asks = expr.is(Kind::Intrinsic) && expr.intrinsic->has(kInquiry) && !expr.items.empty() &&
                     expr.item(0).is(Kind::Variable) && !expr.item(0).symbol->pointer &&
                     locals_.count(expr.item(0).symbol) == 0;

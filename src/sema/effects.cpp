@@ -94,7 +94,6 @@ const Effects& effects_of(Program& program, Procedure& procedure) {
   if (is_bound_to_header(procedure)) {
     procedure.effects = {procedure.effects.written, procedure.binding_label->rfind("cuf::threads::", 0) == 0};
   }
-  if (procedure.pure && procedure.function && !procedure.has_device_side()) procedure.effects = {};
   if (procedure.interface_only || !procedure.has_device_side()) return procedure.effects;
   analyse_body(program, procedure);
   Effects effects;

@@ -136,7 +136,7 @@ class CallChecker {
       report(launch ? msg::kNotAKernel : msg::kMissingChevrons, where_, procedure_.name);
     } else if (!kernel && analyser_.on_host() && !procedure_.has_host_side() && !analyser_.scope().in_device_code()) {
       report(msg::kDeviceCallOnHost, where_, procedure_.name);
-    } else if (!analyser_.on_host() && !procedure_.has_device_side() && !(analyser_.in_bounds() && procedure_.pure)) {
+    } else if (!analyser_.on_host() && !procedure_.has_device_side()) {
       report(msg::kHostCallInDeviceCode, where_, procedure_.name);
     }
   }

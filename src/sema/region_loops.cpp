@@ -432,12 +432,6 @@ bool host_can_evaluate(const Expr& expr, const std::function<bool(const Expr&)>&
         return !expr.items.empty() && whole_symbol(expr.item(0)) != nullptr &&
                std::all_of(expr.items.begin() + 1, expr.items.end(), can);
       return expr.intrinsic->has(kElemental) && std::all_of(expr.items.begin(), expr.items.end(), can);
-    case Kind::Call:
-      return is_host_query(expr) && !expr.spelled.empty() &&
-             std::all_of(expr.items.begin(), expr.items.end(), [&](const Expr* item) {
-               return can(item) || (item->is(Kind::Variable) && item->rank() == 0 && item->type.is(Category::Derived) &&
-                                    !on_device(space_of(*item)));
-             });
     default: return false;
   }
 }

@@ -215,7 +215,6 @@ void StatementReader::add_control(const syntax::LoopControl& control, Stmt& loop
   Analyser expressions = analyser();
   const Expr& index = loop_index(control.variable);
   loop.exprs.push_back(&index);
-  expressions.read_bounds();
   for (const syntax::Expr* bound : {&control.first, &control.last, &control.step}) {
     const Expr& value = bound->absent() ? program_.integer(1) : expressions.analyse(*bound);
     if (value.rank() > 0) expressions.fail(msg::kExpected, value.where, "a scalar");

@@ -84,10 +84,6 @@ bool simply_contiguous(const Expr& expr) {
   return symbol->contiguous || !(symbol->pointer || symbol->form == ArrayForm::AssumedShape);
 }
 
-bool is_host_query(const Expr& expr) {
-  return expr.is(Expr::Kind::Call) && expr.procedure->pure && !expr.procedure->has_device_side();
-}
-
 bool is_elementwise(const Expr& expr) {
   return expr.is(Expr::Kind::Convert) || expr.is(Expr::Kind::Parentheses) || expr.is(Expr::Kind::Unary) ||
          expr.is(Expr::Kind::Binary) || (expr.is(Expr::Kind::Intrinsic) && expr.intrinsic->has(kElemental));

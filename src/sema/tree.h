@@ -92,8 +92,6 @@ Symbol* last_symbol(const Expr& expr);
 Space space_of(const Expr& expr);
 /// Contiguous, as far as its text and declarations show.
 bool simply_contiguous(const Expr& expr);
-/// A call of a pure function that only the host can run.
-bool is_host_query(const Expr& expr);
 /// An operation, a conversion or an elemental intrinsic.
 bool is_elementwise(const Expr& expr);
 bool has_vector_subscript(const Expr& expr);

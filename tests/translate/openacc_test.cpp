@@ -72,7 +72,7 @@ TEST_CASE("complex constants do not keep an array assignment from being a kernel
   }
 }
 
-TEST_CASE("a host function may give the bounds of a nest, but not those of a loop within its kernel") {
+TEST_CASE("a host function is refused in a loop's bound, since it cannot see what the device has changed") {
   const auto errors = [](const std::string& bound) {
     const std::string source =
         "subroutine s(a, n)\ninterface\npure integer function last(n)\nintent(in) n\nend\nend interface\nreal :: a(n, "
@@ -81,7 +81,7 @@ TEST_CASE("a host function may give the bounds of a nest, but not those of a loo
         bound + ")\na(i, j) = 0\nend do\nend do\nend\n";
     return cuf2cu::test::translated(source, with_openacc()).errors;
   };
-  CHECK(errors("n").empty());
+  CHECK(cuf2cu::test::holds(errors("n"), "host-call-in-device-code"));
   CHECK(cuf2cu::test::holds(errors("j"), "host-call-in-device-code"));
 }
 
