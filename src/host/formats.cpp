@@ -73,8 +73,9 @@ void mend_format(Shim& shim, int index) {
   if (at == 0 || !words.is(at, syntax::TokenKind::String) || words[at + 1] == "//") return;
   const std::string_view literal = statement.spelling(statement.tokens[at].span);
   const std::string_view inside = literal.substr(1, literal.size() - 2);
-  if (inside.find(literal.front()) == std::string_view::npos && without_spare_commas(inside) != inside)
-    shim.substitute(index, inside, without_spare_commas(inside));
+  const std::string mended = without_spare_commas(inside);
+  if (inside.find(literal.front()) == std::string_view::npos && mended != inside)
+    shim.substitute(index, inside, mended);
   // Trailing blanks mean nothing in a format, and gfortran cannot count these.
   if (is_malformed(literal))
     shim.substitute(index, literal, fmt::format("{} // repeat(' ', command_argument_count())", literal));

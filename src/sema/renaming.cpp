@@ -37,6 +37,7 @@ void rename(Program& program, std::map<int, LoopClauses>& loops, Block& block, c
 }
 
 void privatise(Program& program, Scope& routine, Stmt& loop, const std::vector<PrivateVariable>& privates) {
+  if (privates.empty()) return;
   Scope* scope = nullptr;
   Block body{loop};
   for (const PrivateVariable& listed : privates) {
